@@ -1,0 +1,42 @@
+## Each folder lists its own files in a fragment, with lines such as:
+##   libxbench_a_SOURCES += src/base/buf.c src/base/buf.h
+##   unit_tests += tests/unit/buf_test
+##   fuzz_targets += tests/fuzz/depfile_fuzz
+
+ACLOCAL_AMFLAGS = -I m4
+ARFLAGS = cr
+
+AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(LIBRARY_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZE_CFLAGS)
+AM_LDFLAGS = -Wl,--as-needed
+AM_DEFAULT_SOURCE_EXT = .c
+
+## tests/local.mk sets test_support for test programs only.
+LDADD = libxbench.a
+LIBS = $(test_support) $(LIBRARY_LIBS) -lm @LIBS@
+
+bin_PROGRAMS =
+noinst_LIBRARIES = libxbench.a
+libxbench_a_SOURCES =
+unit_tests =
+fuzz_targets =
+CLEANFILES =
+EXTRA_DIST = .clang-format
+
+include src/base/local.mk
+include src/table/local.mk
+include src/expr/local.mk
+include src/store/local.mk
+include src/job/local.mk
+include src/job/process.mk
+include src/job/reading.mk
+include src/recipe/local.mk
+include src/graph/local.mk
+include src/plan/local.mk
+include src/results/local.mk
+include src/run/local.mk
+include src/report/local.mk
+include src/cli/local.mk
+include recipes/local.mk
+include docs/local.mk
+include tests/local.mk

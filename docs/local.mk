@@ -1,0 +1,2 @@
+## The manual.
+EXTRA_DIST += docs

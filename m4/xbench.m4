@@ -1,0 +1,42 @@
+dnl XB_LIBRARY(PREFIX, MODULE, DEBIAN-PACKAGE)
+dnl Adds a pkg-config module to LIBRARY_CFLAGS and LIBRARY_LIBS, or notes that it is missing.
+AC_DEFUN([XB_LIBRARY], [
+PKG_CHECK_MODULES([$1], [$2],
+    [LIBRARY_CFLAGS="$LIBRARY_CFLAGS $[]$1_CFLAGS" LIBRARY_LIBS="$LIBRARY_LIBS $[]$1_LIBS"],
+    [xb_missing="$xb_missing $3"])
+])
+
+dnl Stops if any XB_LIBRARY was missing, and names them all, so that one install is enough.
+AC_DEFUN([XB_REQUIRE_LIBRARIES], [
+AS_IF([test -n "$xb_missing"], [AC_MSG_ERROR([libraries are missing. On Debian: apt-get install$xb_missing])])
+AC_SUBST([LIBRARY_CFLAGS])
+AC_SUBST([LIBRARY_LIBS])
+])
+
+dnl Defines HAVE_XXH_DISPATCH if libxxhash can choose its SIMD code at run time.
+AC_DEFUN([XB_XXH_DISPATCH], [
+AC_CACHE_CHECK([for xxHash's run-time SIMD dispatch], [xb_cv_xxh_dispatch], [
+    xb_cflags=$CFLAGS xb_libs=$LIBS
+    CFLAGS="$CFLAGS $XXHASH_CFLAGS" LIBS="$XXHASH_LIBS $LIBS"
+    AC_LINK_IFELSE(
+        [AC_LANG_PROGRAM([[#include <xxh_x86dispatch.h>]], [[return XXH3_128bits_dispatch("", 0).low64 == 0;]])],
+        [xb_cv_xxh_dispatch=yes], [xb_cv_xxh_dispatch=no])
+    CFLAGS=$xb_cflags LIBS=$xb_libs
+])
+AS_IF([test "$xb_cv_xxh_dispatch" = yes],
+      [AC_DEFINE([HAVE_XXH_DISPATCH], [1], [Defined if xxh_x86dispatch.h is there and its functions link.])])
+])
+
+dnl XB_WARNINGS(FLAGS)
+dnl Sets WARNING_CFLAGS to those of FLAGS that the compiler knows.
+AC_DEFUN([XB_WARNINGS], [
+AC_MSG_CHECKING([which warnings $CC knows])
+xb_cflags=$CFLAGS
+for xb_flag in m4_normalize([$1]); do
+    CFLAGS="-Werror $xb_flag"
+    AC_COMPILE_IFELSE([AC_LANG_SOURCE([[extern int probe;]])], [WARNING_CFLAGS="$WARNING_CFLAGS $xb_flag"])
+done
+CFLAGS=$xb_cflags
+AC_MSG_RESULT([$WARNING_CFLAGS])
+AC_SUBST([WARNING_CFLAGS])
+])

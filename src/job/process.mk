@@ -1,0 +1,1 @@
+## The part of src/job that starts and contains processes.

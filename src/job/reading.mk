@@ -1,0 +1,1 @@
+## The part of src/job that reads a finished job's log and files.

@@ -1,0 +1,1 @@
+## The sources, unit tests and fuzz targets of src/recipe.
