@@ -31,6 +31,7 @@ XB_XXH_DISPATCH
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
+AC_SUBST([CLI_TESTS], ['$(cli_tests)'])
 
 XB_WARNINGS([-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2
              -Wno-format-nonliteral -Wvla -Wpointer-arith -Wundef -Wwrite-strings -Wduplicated-cond])

@@ -13,7 +13,33 @@ fuzz_main = tests/fuzz/libreplay.a
 $(fuzz_targets): tests/fuzz/libreplay.a
 $(fuzz_targets): test_support = $(fuzz_main)
 
-TESTS = $(unit_tests) $(fuzz_targets)
+## Automake cannot expand a wildcard, so this reaches TESTS through a substitution, which it leaves alone.
+cli_tests = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/cli/*.bats)))
+
+TESTS = @CLI_TESTS@ $(unit_tests) $(fuzz_targets)
+TEST_EXTENSIONS = .bats
+AM_TESTS_ENVIRONMENT = export XBENCH='$(abs_builddir)/xbench' srcdir='$(abs_srcdir)'; unset MAKEFLAGS MFLAGS MAKELEVEL;
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/m4/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/tap
+BATS_LOG_DRIVER = $(LOG_DRIVER)
+BATS_LOG_COMPILER = $(LOG_COMPILER)
+
+if !HAVE_CMOCKA
+tests/unit/unit.$(OBJEXT): cmocka-is-missing
+cmocka-is-missing:
+	@echo 'The tests need cmocka. On Debian, install libcmocka-dev; then run ./configure again.' >&2; exit 1
+endif
+
+.PHONY: lint cmocka-is-missing
+lint: config.h
+	@cd $(srcdir) && LINT_CFLAGS='-std=c11 -include $(abs_builddir)/config.h -Isrc $(LIBRARY_CFLAGS) $(CMOCKA_CFLAGS)' \
+	    tests/lint $(FILES)
+
+EXTRA_DIST += tests/configure-in tests/lint tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli doubles fuzz/corpus bench)))
+
+## A test's log is no source, though it lies in one of those folders after a build in place.
+dist-hook:
+	rm -f $(distdir)/tests/cli/*.log $(distdir)/tests/cli/*.trs
