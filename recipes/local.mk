@@ -1,1 +1,2 @@
 ## The shipped recipes and their sources.
+EXTRA_DIST += recipes

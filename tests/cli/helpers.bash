@@ -9,7 +9,7 @@
 #   SCRATCH        a folder outside the project, which jobs see too
 #   OUT            the output folder of r.yaml
 #
-# shellcheck shell=bash disable=SC2154 # bats' `run` sets status, output and stderr
+# shellcheck shell=bash
 
 bats_require_minimum_version 1.5.0
 
@@ -59,7 +59,6 @@ recipe() {
 
 # tool FILE [BODY]: a bash program that notes TARGET:FIRST-ARGUMENT in the trace, then runs BODY.
 tool() {
-    # shellcheck disable=SC2016 # the tool expands these
     printf '%s\n' '#!/bin/bash' 'echo "$XBENCH_TARGET:${1-}" >>"$TRACE"' "${2-}" | write "$1"
     chmod +x "$1"
 }
