@@ -74,6 +74,11 @@ copy_source() {
 
 # --- Running
 
+# without_bats COMMAND...: bats waits for all that hold its descriptor 3, so a stray process would hang it.
+without_bats() {
+    "$@" 3>&-
+}
+
 # xbench [-STATUS] ARGUMENT...: empties the trace, runs xbench, and insists on that exit status (default 0).
 # Sets output and lines to its standard output, and stderr to its messages.
 xbench() {
@@ -83,7 +88,7 @@ xbench() {
         shift
     fi
     : >"$TRACE"
-    run --separate-stderr "$XBENCH" "$@" 3>&-
+    run --separate-stderr without_bats "$XBENCH" "$@"
     [ "$status" = "$expected" ] || fail "xbench $* exited $status, not $expected" "$output" "$stderr"
 }
 
