@@ -1,1 +1,1 @@
-## The sources, unit tests and fuzz targets of src/store.
+libxbench_a_SOURCES += src/store/places.c src/store/places.h

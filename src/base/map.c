@@ -1,0 +1,69 @@
+#include "base/map.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+/* A slot holds the key's hash above its number plus one, so that a probe touches no key but the right one. */
+
+static size_t find_slot(const struct map *map, const char *key, size_t len, uint32_t hash)
+{
+    size_t at = hash & map->mask;
+    for (; map->slots[at]; at = (at + 1) & map->mask) {
+        if (map->slots[at] >> 32 != hash)
+            continue;
+        const struct map_key *known = &map->keys.items[(uint32_t)map->slots[at] - 1];
+        if (known->len == len && (len == 0 || memcmp(known->data, key, len) == 0))
+            break;
+    }
+    return at;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    size_t size = map->slots ? map->mask + 1 : 16;
+    while (size - size / 4 <= count)
+        size *= 2;
+    if (map->slots && size == map->mask + 1)
+        return;
+    free(map->slots);
+    map->slots = xcalloc(size, sizeof *map->slots);
+    map->mask = size - 1;
+    for (size_t i = 0; i < map->keys.len; i++) {
+        uint32_t hash = map->keys.items[i].hash;
+        size_t at = hash & map->mask;
+        while (map->slots[at])
+            at = (at + 1) & map->mask;
+        map->slots[at] = (uint64_t)hash << 32 | (i + 1);
+    }
+}
+
+uint32_t map_find(const struct map *map, const char *key, size_t len)
+{
+    if (!map->slots)
+        return NO_ID;
+    return (uint32_t)map->slots[find_slot(map, key, len, (uint32_t)XXH3_64bits(key, len))] - 1;
+}
+
+uint32_t map_intern(struct map *map, struct arena *arena, const char *key, size_t len)
+{
+    map_reserve(map, map->keys.len + 1);
+    uint32_t hash = (uint32_t)XXH3_64bits(key, len);
+    size_t at = find_slot(map, key, len, hash);
+    if (!map->slots[at]) {
+        VEC_PUSH(&map->keys, {arena ? arena_strndup(arena, key, len) : key, (uint32_t)len, hash});
+        map->slots[at] = (uint64_t)hash << 32 | map->keys.len;
+    }
+    return (uint32_t)map->slots[at] - 1;
+}
+
+uint32_t map_add(struct map *map, const char *key, size_t len)
+{
+    return map_intern(map, NULL, key, len);
+}
+
+void map_release(struct map *map)
+{
+    free(map->keys.items);
+    free(map->slots);
+    *map = (struct map){0};
+}

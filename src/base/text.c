@@ -1,0 +1,204 @@
+#include "base/text.h"
+
+#include <ctype.h>
+#include <locale.h>
+#include <pthread.h>
+#include <wchar.h>
+
+enum { LONGEST_COMPARED = 64 };
+
+bool text_ends(const char *text, const char *suffix)
+{
+    size_t len = strlen(text), suffix_len = strlen(suffix);
+    return len >= suffix_len && text_equal(text + len - suffix_len, suffix);
+}
+
+size_t utf8_decode(const char *text, size_t len, uint32_t *character)
+{
+    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *character = bytes[0];
+    if (bytes[0] < 0x80)
+        return 1;
+    *character = UTF8_INVALID;
+    size_t count = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || count > len)
+        return 1;
+    uint32_t code = bytes[0] & (0x7fU >> count);
+    for (size_t i = 1; i < count; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 1;
+        code = code << 6 | (bytes[i] & 0x3fU);
+    }
+    if (code < least[count] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
+        return 1;
+    *character = code;
+    return count;
+}
+
+void utf8_encode(struct buf *out, uint32_t character)
+{
+    static const unsigned char lead[] = {0, 0xc0, 0xe0, 0xf0};
+    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
+    buf_putc(out, (char)(lead[more] | character >> (6 * more)));
+    while (more--)
+        buf_putc(out, (char)(0x80 | (character >> (6 * more) & 0x3f)));
+}
+
+/* Overrides of the writing direction count too: they can reorder the rest of a line. */
+static bool is_control(uint32_t character)
+{
+    return character < 0x20 || (character >= 0x7f && character < 0xa0) || character == UTF8_INVALID ||
+           (character >= 0x202a && character <= 0x202e) || (character >= 0x2066 && character <= 0x2069);
+}
+
+static void add_escaped(struct buf *out, const char *bytes, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        buf_printf(out, "\\x%02x", (unsigned char)bytes[i]);
+}
+
+void text_add_printable(struct buf *out, const char *text, size_t len)
+{
+    buf_reserve(out, len);
+    for (size_t at = 0, count; at < len; at += count) {
+        uint32_t character;
+        count = utf8_decode(text + at, len - at, &character);
+        if (!is_control(character))
+            buf_add(out, text + at, count);
+        else if (character == '\t' || character == '\n' || character == '\r')
+            buf_putc(out, ' ');
+        else
+            add_escaped(out, text + at, count);
+    }
+}
+
+static locale_t utf8_locale;
+
+static void load_utf8_locale(void)
+{
+    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
+static size_t character_width(uint32_t character)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    if (character < 0x300 || character == UTF8_INVALID)
+        return 1;
+    pthread_once(&once, load_utf8_locale);
+    if (!utf8_locale)
+        return 1;
+    locale_t before = uselocale(utf8_locale);
+    int width = wcwidth((wchar_t)character);
+    uselocale(before);
+    return width < 0 ? 1 : (size_t)width;
+}
+
+static size_t measure(const char *text, size_t len, size_t most, size_t *width)
+{
+    size_t at = 0;
+    for (*width = 0; at < len;) {
+        uint32_t character;
+        size_t count = utf8_decode(text + at, len - at, &character);
+        size_t more = character_width(character);
+        if (*width + more > most)
+            break;
+        *width += more;
+        at += count;
+    }
+    return at;
+}
+
+size_t text_width(const char *text, size_t len)
+{
+    size_t width;
+    measure(text, len, SIZE_MAX, &width);
+    return width;
+}
+
+size_t text_fit(const char *text, size_t len, size_t columns)
+{
+    size_t width;
+    return measure(text, len, columns, &width);
+}
+
+static bool has_control(const char *text, size_t len)
+{
+    uint32_t character = ' ';
+    for (size_t at = 0; at < len && !is_control(character);)
+        at += utf8_decode(text + at, len - at, &character);
+    return is_control(character);
+}
+
+static void add_dollar_quoted(struct buf *out, const char *word, size_t len)
+{
+    buf_puts(out, "$'");
+    for (size_t at = 0, count; at < len; at += count) {
+        uint32_t character;
+        count = utf8_decode(word + at, len - at, &character);
+        if (character == '\n')
+            buf_puts(out, "\\n");
+        else if (character == '\'' || character == '\\')
+            buf_printf(out, "\\%c", word[at]);
+        else if (is_control(character))
+            add_escaped(out, word + at, count);
+        else
+            buf_add(out, word + at, count);
+    }
+    buf_putc(out, '\'');
+}
+
+void text_add_shell_word(struct buf *out, const char *word)
+{
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_@%+=:,./-";
+    size_t len = strlen(word);
+    if (len && strspn(word, plain) == len) {
+        buf_add(out, word, len);
+    } else if (has_control(word, len)) {
+        add_dollar_quoted(out, word, len);
+    } else {
+        buf_putc(out, '\'');
+        for (; *word; word++)
+            buf_add(out, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+        buf_putc(out, '\'');
+    }
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Edits that turn a into b, ignoring case; swapping two neighbours is one edit. */
+static size_t distance(const char *a, const char *b)
+{
+    size_t a_len = strnlen(a, LONGEST_COMPARED), b_len = strnlen(b, LONGEST_COMPARED);
+    unsigned char cost[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+    for (size_t i = 0; i <= a_len; i++) {
+        for (size_t j = 0; j <= b_len; j++) {
+            size_t best = i + j;
+            if (i && j) {
+                bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+                best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differ);
+            }
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                best = smaller(best, cost[i - 2][j - 2] + 1U);
+            cost[i][j] = (unsigned char)best;
+        }
+    }
+    return cost[a_len][b_len];
+}
+
+const char *text_nearest(const char *wrong, const char *const *candidates, size_t count)
+{
+    const char *nearest = NULL;
+    size_t least = (strnlen(wrong, LONGEST_COMPARED) + 1) / 3 + 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t edits = distance(wrong, candidates[i]);
+        if (edits < least) {
+            least = edits;
+            nearest = candidates[i];
+        }
+    }
+    return nearest;
+}

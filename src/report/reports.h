@@ -1,0 +1,36 @@
+/* A recipe's reports: checked once, then made from the results as often as wanted. */
+#pragma once
+
+#include "results/results.h"
+
+struct reports;
+
+/* Checks the recipe's `reports`, or sets up the default ones. Finds before any job starts every mistake that can be
+ * found then. Returns NULL on failure. */
+const struct reports *reports_compile(struct arena *arena, const struct graph *graph, struct error *error);
+
+struct terminal_style {
+    bool color;
+    size_t width; /* in columns; 0 for no limit */
+};
+
+struct report_request {
+    const struct plan *plan;
+    const struct results *results;
+    bool write_files;
+    struct buf *shown; /* gets the reports that say `show`; NULL to skip those */
+    struct terminal_style style;
+    /* Gets a line for each check that failed and each report that could not be made. NULL for the reports made while
+     * results still come in, which pass over both. */
+    struct buf *failures;
+};
+
+/* Fails only if a file cannot be written or a record cannot be read. */
+bool reports_make(const struct reports *reports, const struct report_request *request, struct error *error);
+
+/* Asks the tables and the reports a question. */
+bool reports_query(const struct reports *reports, const struct plan *plan, const struct results *results,
+                   const char *sql, struct arena *arena, struct table *answer, struct error *error);
+
+/* Appends a table for a terminal, aligned and printable. */
+void report_print_table(struct buf *out, const struct table *table, struct terminal_style style);
