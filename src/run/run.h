@@ -1,0 +1,73 @@
+/* The loop: plans each job when those before it have ended, and runs, restores or reads again what is not fresh. */
+#pragma once
+
+#include "plan/plan.h"
+#include "results/results.h"
+
+enum settled_by {
+    SETTLED_FRESH,
+    SETTLED_RESTORED,
+    SETTLED_REREAD,
+    SETTLED_RAN,
+    SETTLED_UNRUN, /* skipped, blocked or pending */
+};
+
+/* Every function must be set. Text lasts only for the call, and is printable. */
+struct run_observer {
+    void *context;
+    /* Once, before the first job starts, when all that is fresh has been settled. */
+    void (*planned)(void *context);
+    /* A job's command, or the reading of its logs, starts. `logs` are absolute paths, and may not exist yet; a retry
+     * replaces them. A job may start again before it is settled. */
+    void (*job_started)(void *context, uint32_t job, const struct strings *logs);
+    /* The job has ended; it is settled next, or with the rest of its pair. */
+    void (*job_ended)(void *context, uint32_t job);
+    /* A job waits for something outside this run, such as "the lock /tmp/ipu.lock". NULL: it no longer does. Of many
+     * jobs that wait for one thing, only the first is told of. */
+    void (*job_waits)(void *context, uint32_t job, const char *what);
+    /* Once for every job, selected or not. One that was left pending when the run stopped has no reason. */
+    void (*job_settled)(void *context, uint32_t job, enum settled_by how);
+    /* Once for every cell, when its row is final. */
+    void (*cell_settled)(void *context, uint32_t cell);
+    /* A warning or notice, on one line. */
+    void (*notice)(void *context, const char *line);
+    /* Called every `tick_seconds` while jobs run or wait, if that is not 0; and when the terminal changes size. */
+    void (*tick)(void *context);
+    double tick_seconds;
+    /* Time to write the reports, while results still come in. Never while an exclusive job runs, and so seldom that it
+     * takes at most 5% of the time. */
+    bool (*checkpoint)(void *context, struct error *error);
+};
+
+struct run_options {
+    uint32_t slots;   /* -j */
+    bool slots_given; /* by the command line or the recipe */
+    bool fail_fast;
+    bool detach;
+    struct run_observer observer;
+};
+
+struct run_summary {
+    size_t ran, fresh, restored, reread; /* of selected jobs */
+    size_t outdated;                     /* results that an input's change during the run has made pending */
+    bool guard_stopped;
+    const char *stopped;    /* why no more jobs were started, or NULL */
+    const char *other_host; /* one on which fresh results were measured, or NULL */
+};
+
+/* Needs a writable store, and signals_catch. Afterwards every outcome is final, also after a failure or a signal, so the
+ * reports can be written. An ERROR_INPUT is a mistake in the recipe or a refusal, and then nothing ran. */
+bool run_sweep(struct plan *plan, const struct results *results, const struct run_options *options,
+               struct run_summary *summary, struct error *error);
+
+/* After plan_survey on a writable store: brings each cell's result.json, and what jobs publish, up to date. For commands
+ * that change results without running anything. */
+bool run_refresh(struct plan *plan, const struct results *results, struct error *error);
+
+struct acceptance {
+    size_t accepted;
+    size_t refused; /* stale, but for a cause that cannot be forgiven */
+};
+
+/* `xbench accept`, for the selected jobs. It takes the place of plan_survey, and needs a writable store. */
+bool run_accept(struct plan *plan, struct acceptance *acceptance, struct error *error);

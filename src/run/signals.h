@@ -1,0 +1,16 @@
+/* The signals that end a run in good order: INT, TERM and HUP. One that is ignored, as under nohup, stays ignored. */
+#pragma once
+
+#include <stdbool.h>
+
+/* From here on those signals are only noted; and SIGPIPE and SIGXFSZ are ignored, so that writes fail instead. */
+void signals_catch(void);
+/* The first such signal, or 0. */
+int signals_received(void);
+/* How many have come. */
+int signals_count(void);
+/* Readable once a signal has come, or the terminal has changed size, until signals_drain. */
+int signals_descriptor(void);
+void signals_drain(void);
+/* Ends the process by the signal that was received, if one was. Flush the output first. */
+void signals_die(void);
