@@ -19,3 +19,9 @@ enum json_style {
  * its spelling where JSON allows that. */
 void json_write(struct buf *out, struct value value, enum json_style style);
 void json_write_text(struct buf *out, const char *text, size_t len);
+
+/* As json_parse, for text that starts on this line of its file. */
+bool json_parse_at(struct arena *arena, const char *text, size_t len, const char *name, size_t line, struct value *out,
+                   struct error *error);
+/* The length of the longest number in JSON's grammar that the text starts with, or 0. */
+size_t json_number_len(const char *text, size_t len);

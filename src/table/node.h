@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/map.h"
 #include "base/value.h"
 
 struct node_entry {
@@ -17,6 +18,9 @@ struct node {
     const struct node *const *items;
     const struct node_entry *entries;
     struct position at;
+    /* These may be NULL. */
+    const char *written;    /* where a scalar starts in its source, with its quote or its | or > */
+    const struct map *keys; /* numbers the entries of a large mapping */
 };
 
 /* One key that a mapping may have. A table of them ends with a NULL name. */
