@@ -37,13 +37,17 @@ struct read_plan {
     const struct read_steps *steps;
 };
 
+/* The keys of a rule under `failures`, of a value under `extract`, of `rows`, and of an item of `check`. */
+extern const struct key_doc failure_rule_keys[], extract_keys[], rows_keys[], job_check_keys[];
+
 /* `target` is the target's mapping, of which only the keys above are looked at; `failures` is the top level's, or NULL.
  * Returns NULL on failure. */
 const struct read_plan *read_plan_compile(struct arena *arena, const struct node *target, const struct node *failures,
                                           struct error *error);
 const struct read_plan *read_plan_from_source(struct arena *arena, struct value source, struct error *error);
 
-/* Whether reading itself gives this name a value: an extracted value, rows, returncode or seconds. */
+/* Whether reading itself gives this name a value: an extracted value, returncode, seconds, or rows if it has them.
+ */
 bool read_plan_gives(const struct read_plan *plan, const char *name);
 /* The rule that holds the policy for a status, built in or not; or NULL. */
 const struct failure_rule *read_plan_rule(const struct read_plan *plan, const char *status);
