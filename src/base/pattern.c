@@ -10,7 +10,8 @@ struct pattern {
     pcre2_match_data *match;
     pcre2_match_context *context;
     pcre2_jit_stack *stack;
-    bool prepared, native;
+    size_t last_start; /* as the context has it */
+    bool prepared, native, can_resume;
 };
 
 static void release(void *object)
@@ -29,11 +30,21 @@ static bool is_ascii(const char *text)
     return !*text;
 }
 
+/* Not if it is anchored, starts with .* or cares where the search began. */
+static bool can_resume(const pcre2_code *code, const char *text)
+{
+    uint32_t options = 0, first = 0;
+    pcre2_pattern_info(code, PCRE2_INFO_ALLOPTIONS, &options);
+    pcre2_pattern_info(code, PCRE2_INFO_FIRSTCODETYPE, &first);
+    return !(options & PCRE2_ANCHORED) && first != 2 && !strstr(text, "\\G") && !strstr(text, "(*");
+}
+
 struct pattern *pattern_compile(struct arena *arena, const char *text, struct error *error)
 {
     int problem;
     PCRE2_SIZE offset;
     uint32_t options = is_ascii(text) ? PCRE2_NEVER_UTF : PCRE2_UTF | PCRE2_MATCH_INVALID_UTF;
+    options |= PCRE2_USE_OFFSET_LIMIT;
     pcre2_code *code = pcre2_compile((PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, options, &problem, &offset, NULL);
     if (!code) {
         PCRE2_UCHAR why[256];
@@ -42,9 +53,26 @@ struct pattern *pattern_compile(struct arena *arena, const char *text, struct er
         return NULL;
     }
     struct pattern *pattern = ARENA_NEW(arena, struct pattern);
-    *pattern = (struct pattern){.text = arena_strdup(arena, text), .code = code};
+    *pattern = (struct pattern){.text = arena_strdup(arena, text),
+                                .code = code,
+                                .last_start = PCRE2_UNSET,
+                                .can_resume = can_resume(code, text)};
     arena_defer(arena, release, pattern);
     return pattern;
+}
+
+struct pattern *pattern_copy(struct arena *arena, const struct pattern *pattern)
+{
+    struct error error;
+    struct pattern *copy = pattern_compile(arena, pattern->text, &error);
+    if (!copy)
+        out_of_memory();
+    return copy;
+}
+
+bool pattern_can_resume(const struct pattern *pattern)
+{
+    return pattern->can_resume;
 }
 
 const char *pattern_text(const struct pattern *pattern)
@@ -64,22 +92,33 @@ static void prepare(struct pattern *pattern)
     pcre2_set_heap_limit(pattern->context, HEAP_MOST_KIB);
 }
 
-static int run(const struct pattern *pattern, const char *subject, size_t len, size_t from)
+static int run(const struct pattern *pattern, const char *subject, size_t len, struct pattern_window window)
 {
-    return (pattern->native ? pcre2_jit_match : pcre2_match)(pattern->code, (PCRE2_SPTR)subject, len, from, 0,
-                                                             pattern->match, pattern->context);
+    uint32_t options = (window.cut_before ? PCRE2_NOTBOL : 0) | (window.cut_after ? PCRE2_NOTEOL : 0);
+    return (pattern->native ? pcre2_jit_match : pcre2_match)(pattern->code, (PCRE2_SPTR)subject, len, window.from,
+                                                             options, pattern->match, pattern->context);
 }
 
 enum pattern_result pattern_find(struct pattern *pattern, const char *subject, size_t len, size_t from,
                                  struct error *error)
 {
+    return pattern_find_in(pattern, subject, len, (struct pattern_window){.from = from, .last_start = len}, error);
+}
+
+enum pattern_result pattern_find_in(struct pattern *pattern, const char *subject, size_t len,
+                                    struct pattern_window window, struct error *error)
+{
     if (!pattern->prepared)
         prepare(pattern);
-    int result = run(pattern, subject, len, from);
+    size_t last_start = window.last_start < len ? window.last_start : PCRE2_UNSET;
+    if (last_start != pattern->last_start)
+        pcre2_set_offset_limit(pattern->context, last_start);
+    pattern->last_start = last_start;
+    int result = run(pattern, subject, len, window);
     if (result == PCRE2_ERROR_JIT_STACKLIMIT && !pattern->stack) {
         pattern->stack = pcre2_jit_stack_create(JIT_STACK_START, JIT_STACK_MOST, NULL);
         pcre2_jit_stack_assign(pattern->context, NULL, pattern->stack);
-        result = run(pattern, subject, len, from);
+        result = run(pattern, subject, len, window);
     }
     if (result >= 0 || result == PCRE2_ERROR_NOMATCH)
         return result >= 0 ? PATTERN_MATCH : PATTERN_NO_MATCH;

@@ -11,12 +11,26 @@ enum pattern_result { PATTERN_NO_MATCH, PATTERN_MATCH, PATTERN_FAILED };
 
 /* The pattern lives as long as the arena. The error has no position. Returns NULL on failure. */
 struct pattern *pattern_compile(struct arena *arena, const char *text, struct error *error);
+/* The same pattern, for another thread. The original may be in use meanwhile. */
+struct pattern *pattern_copy(struct arena *arena, const struct pattern *pattern);
 const char *pattern_text(const struct pattern *pattern);
 
 /* Looks for the first match at or after `from`. PATTERN_FAILED, with the error set, means that PCRE2 hit a limit: that
  * must never be taken for "no match". */
 enum pattern_result pattern_find(struct pattern *pattern, const char *subject, size_t len, size_t from,
                                  struct error *error);
+
+/* Where a match may start, both ends included. In a subject that is cut from a longer one, ^ or $ does not match at the
+ * cut. */
+struct pattern_window {
+    size_t from, last_start;
+    bool cut_before, cut_after;
+};
+
+enum pattern_result pattern_find_in(struct pattern *pattern, const char *subject, size_t len,
+                                    struct pattern_window window, struct error *error);
+/* Whether looking in one window after another gives what looking in all at once would, at about the same cost. */
+bool pattern_can_resume(const struct pattern *pattern);
 
 /* Capturing groups, not counting group 0, the whole match. */
 size_t pattern_group_count(const struct pattern *pattern);
