@@ -43,6 +43,7 @@ static void add_block(struct arena *arena, size_t size)
     block->previous = arena->block;
     arena->block = block;
     arena->used = 0;
+    arena->held += block->size;
 }
 
 void *arena_alloc(struct arena *arena, size_t size)
@@ -119,6 +120,7 @@ void arena_rewind(struct arena *arena, struct arena_mark mark)
     while (arena->block != mark.block) {
         struct arena_block *block = arena->block;
         arena->block = block->previous;
+        arena->held -= block->size;
         ASAN_POISON_MEMORY_REGION(block->data, block->size);
         if (!arena->spare && block->size == BLOCK_SIZE)
             arena->spare = block;

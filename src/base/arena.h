@@ -11,6 +11,7 @@ struct arena {
     struct arena_block *spare;
     struct arena_cleanup *cleanups;
     size_t used;
+    size_t held; /* the bytes of all blocks in use */
 };
 
 /* A moment in an arena's life, to go back to. */

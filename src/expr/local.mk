@@ -1,1 +1,24 @@
-## The sources, unit tests and fuzz targets of src/expr.
+libxbench_a_SOURCES += \
+	src/expr/access.c src/expr/access.h \
+	src/expr/arithmetic.c src/expr/arithmetic.h \
+	src/expr/budget.c \
+	src/expr/compare.c src/expr/compare.h \
+	src/expr/compile.c src/expr/compile.h \
+	src/expr/eval.c src/expr/eval.h \
+	src/expr/file_functions.c \
+	src/expr/format.c \
+	src/expr/functions.c src/expr/functions.h \
+	src/expr/inspect.c \
+	src/expr/lexer.c src/expr/lexer.h \
+	src/expr/list_functions.c \
+	src/expr/loops.c src/expr/loops.h \
+	src/expr/number_functions.c \
+	src/expr/parser.c src/expr/parser.h \
+	src/expr/script.c src/expr/script.h \
+	src/expr/series.c src/expr/series.h \
+	src/expr/shell_lexer.c src/expr/shell_lexer.h \
+	src/expr/template.c src/expr/template.h \
+	src/expr/text_functions.c \
+	src/expr/tree.c src/expr/tree.h \
+	src/expr/words.c src/expr/words.h \
+	src/expr/expr.h

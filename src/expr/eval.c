@@ -1,0 +1,258 @@
+#include "expr/eval.h"
+
+#include "base/text.h"
+#include "expr/access.h"
+#include "expr/arithmetic.h"
+#include "expr/compare.h"
+#include "expr/functions.h"
+#include "expr/loops.h"
+#include "expr/script.h"
+#include "expr/series.h"
+#include "expr/template.h"
+#include "expr/words.h"
+
+/* Only a long chain of `let` names can come near this. */
+enum { MOST_DEPTH = 1024 };
+
+bool eval_wrong_kind(struct eval *eval, const char *what, const char *wanted, struct value value)
+{
+    error_set(eval->error, "%s needs %s, not %s", what, wanted, value_kind_name(value.kind));
+    if (value.kind == VALUE_NULL)
+        eval->error->kind = ERROR_NULL;
+    return false;
+}
+
+static struct value integer_text(struct arena *arena, int64_t integer)
+{
+    char digits[24], *at = digits + sizeof digits;
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do
+        *--at = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--at = '-';
+    size_t len = (size_t)(digits + sizeof digits - at);
+    return value_textn(arena_strndup(arena, at, len), len);
+}
+
+bool eval_scalar_text(struct eval *eval, struct value value, struct value *text)
+{
+    if (value.kind == VALUE_TEXT)
+        *text = value;
+    else if (value.kind == VALUE_BOOL)
+        *text = value_text(value.boolean ? "true" : "false");
+    else if (value.kind == VALUE_INT && !value.text)
+        *text = integer_text(eval->arena, value.integer);
+    else if (value_is_number(value))
+        *text = value_text(value_string(eval->arena, value));
+    else
+        return false;
+    /* Printing a computed number is slow. The next step notices if that was too much. */
+    eval->steps += value.kind == VALUE_FLOAT && !value.text ? 50 : 0;
+    return true;
+}
+
+bool eval_join(struct eval *eval, const struct value *texts, size_t count, struct value separator, struct value *out)
+{
+    uint64_t len = count ? (uint64_t)(count - 1) * separator.len : 0;
+    for (size_t i = 0; i < count; i++)
+        len += texts[i].len;
+    char *text;
+    if (!budget_text(eval, len, &text))
+        return false;
+    char *end = text;
+    for (size_t i = 0; i < count; i++) {
+        if (i && separator.len)
+            end = mempcpy(end, separator.text, separator.len);
+        end = mempcpy(end, texts[i].text, texts[i].len);
+    }
+    *out = value_textn(text, len);
+    return true;
+}
+
+static bool eval_local(struct eval *eval, struct local *local)
+{
+    struct local *locals = eval->locals;
+    eval->locals = local->siblings;
+    bool ok = eval_part(eval, local->pending, &local->value);
+    eval->locals = locals;
+    local->pending = NULL;
+    return ok;
+}
+
+static bool eval_name(struct eval *eval, const struct name_use *use, struct value *out)
+{
+    for (struct local *local = eval->locals; local; local = local->outer) {
+        if (!text_equal(local->name, use->name)) {
+            eval->steps += local->pending != NULL;
+            continue;
+        }
+        if (local->pending && !eval_local(eval, local))
+            return false;
+        eval->steps += use->field ? local->value.len / 4 : 0;
+        return scope_finish_lookup(use, local->value, out, eval->error);
+    }
+    return eval->scope->lookup(eval->scope, use, eval->arena, out, eval->error) && budget_bytes(eval, 0);
+}
+
+static bool eval_list(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    struct value *items;
+    struct weight weight = {0};
+    if (!budget_list(eval, expr->count, &items))
+        return false;
+    for (size_t i = 0; i < expr->count; i++)
+        if (!eval_part(eval, expr->parts[i], &items[i]) || !budget_weigh(eval, items[i], 1, &weight))
+            return false;
+    *out = value_list(items, expr->count);
+    return true;
+}
+
+static bool eval_map(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    if (!budget_bytes(eval, expr->count * sizeof(struct field)))
+        return false;
+    struct field *fields = ARENA_ARRAY(eval->arena, struct field, expr->count);
+    struct weight weight = {0};
+    for (size_t i = 0; i < expr->count; i++) {
+        fields[i].name = expr->names.items[i];
+        if (!eval_part(eval, expr->parts[i], &fields[i].value) || !budget_weigh(eval, fields[i].value, 1, &weight))
+            return false;
+    }
+    *out = value_map(fields, expr->count);
+    return true;
+}
+
+static bool fail_at(struct eval *eval, struct position at)
+{
+    error_locate(eval->error, at);
+    return false;
+}
+
+static bool eval_arithmetic(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    if (!eval_part(eval, expr->parts[0], out))
+        return false;
+    for (size_t i = 1; i < expr->count; i++) {
+        const struct operation *operation = &expr->operations[i - 1];
+        struct value right;
+        if (!eval_part(eval, expr->parts[i], &right) || !arithmetic_apply(eval, operation->kind, *out, right, out))
+            return fail_at(eval, operation->at);
+    }
+    return true;
+}
+
+static bool eval_comparison(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    struct value left, right;
+    bool holds = true;
+    if (!eval_part(eval, expr->parts[0], &left))
+        return false;
+    for (size_t i = 1; holds && i < expr->count; i++, left = right) {
+        const struct operation *operation = &expr->operations[i - 1];
+        if (!eval_part(eval, expr->parts[i], &right) || !compare_apply(eval, operation->kind, left, right, &holds))
+            return fail_at(eval, operation->at);
+    }
+    *out = value_bool(holds);
+    return true;
+}
+
+static bool eval_logic(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    for (size_t i = 0; i < expr->count; i++) {
+        if (!eval_part(eval, expr->parts[i], out))
+            return false;
+        if (value_is_true(*out) == (expr->kind == EXPR_OR))
+            break;
+    }
+    return true;
+}
+
+/* For the kinds that need the values of all their parts first. */
+static bool eval_application(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    struct value few[4] = {0}, *values = few;
+    if (expr->count > COUNT_OF(few) && !budget_list(eval, expr->count, &values))
+        return false;
+    for (size_t i = 0; i < expr->count; i++)
+        if (!eval_part(eval, expr->parts[i], &values[i]))
+            return false;
+    switch (expr->kind) {
+    case EXPR_UNARY:
+        return arithmetic_sign(eval, expr->operations->kind, values[0], out);
+    case EXPR_INDEX:
+        return access_index(eval, values[0], values[1], out);
+    case EXPR_SLICE:
+        return access_slice(eval, values[0], values + 1, out);
+    case EXPR_CALL:
+        return expr->call.function->apply(&(struct arguments){eval, &expr->call, values, expr->count}, out);
+    default:
+        *out = value_bool(!value_is_true(values[0]));
+        return true;
+    }
+}
+
+static bool eval_kind(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    switch (expr->kind) {
+    case EXPR_CONSTANT:
+        *out = expr->value;
+        return true;
+    case EXPR_NAME:
+        return eval_name(eval, &expr->use, out);
+    case EXPR_SUBSTITUTION:
+    case EXPR_FORM:
+        if (eval->scope->substitute)
+            return eval->scope->substitute(eval->scope, expr, eval->arena, out, eval->error) && budget_bytes(eval, 0);
+        return eval_part(eval, expr->parts[0], out);
+    case EXPR_CONDITION:
+        return eval_part(eval, expr->parts[0], out);
+    case EXPR_LIST:
+        return eval_list(eval, expr, out);
+    case EXPR_MAP:
+        return eval_map(eval, expr, out);
+    case EXPR_ARITHMETIC:
+        return eval_arithmetic(eval, expr, out);
+    case EXPR_COMPARISON:
+        return eval_comparison(eval, expr, out);
+    case EXPR_AND:
+    case EXPR_OR:
+        return eval_logic(eval, expr, out);
+    case EXPR_CHOICE:
+        return eval_part(eval, expr->parts[0], out) && eval_part(eval, expr->parts[value_is_true(*out) ? 1 : 2], out);
+    case EXPR_LOOPS:
+        return loops_eval(eval, expr, out);
+    case EXPR_TEMPLATE:
+        return template_eval(eval, expr, out);
+    case EXPR_SERIES:
+    case EXPR_SERIES_ITEMS:
+        return series_eval(eval, expr, out);
+    case EXPR_WORDS:
+        return words_eval(eval, expr, out);
+    case EXPR_SCRIPT:
+        return script_eval(eval, expr, out);
+    default:
+        return eval_application(eval, expr, out);
+    }
+}
+
+bool eval_part(struct eval *eval, const struct expr *expr, struct value *out)
+{
+    if (eval->depth >= MOST_DEPTH)
+        return FAIL_AT(eval->error, expr->at, "the expression, with the names that it uses, is nested too deep");
+    eval->depth++;
+    bool ok = budget_steps(eval, 1) && eval_kind(eval, expr, out);
+    eval->depth--;
+    return ok || fail_at(eval, expr->at);
+}
+
+bool expr_eval(const struct expr *expr, struct scope *scope, struct arena *arena, struct value *out,
+               struct error *error)
+{
+    struct eval eval = {.scope = scope, .arena = arena, .error = error, .held_before = arena->held};
+    struct value value;
+    if (!eval_part(&eval, expr, &value))
+        return false;
+    *out = value;
+    return true;
+}

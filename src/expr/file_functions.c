@@ -1,0 +1,169 @@
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "expr/functions.h"
+#include "table/json.h"
+#include "table/read.h"
+#include "table/yaml.h"
+
+#include <errno.h>
+#include <sha2.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum { STEPS_PER_FILE = 100 };
+
+static bool apply_basename(const struct arguments *arguments, struct value *out)
+{
+    const char *path;
+    if (!argument_string(arguments, 0, &path))
+        return false;
+    *out = value_text(path_basename(path));
+    return true;
+}
+
+static bool apply_dirname(const struct arguments *arguments, struct value *out)
+{
+    const char *path;
+    if (!argument_string(arguments, 0, &path))
+        return false;
+    size_t head = (size_t)(path_basename(path) - path), len = head;
+    while (len && path[len - 1] == '/')
+        len--;
+    return budget_copy_text(arguments->eval, path, len ? len : head, out);
+}
+
+static bool apply_stem(const struct arguments *arguments, struct value *out)
+{
+    const char *path;
+    if (!argument_string(arguments, 0, &path))
+        return false;
+    const char *name = path_basename(path);
+    return budget_copy_text(arguments->eval, name, strlen(name) - strlen(path_extension(name)), out);
+}
+
+static const char *root_of(const struct eval *eval)
+{
+    return eval->scope->root ? eval->scope->root : ".";
+}
+
+static bool admit(struct eval *eval, const char *path)
+{
+    return budget_steps(eval, STEPS_PER_FILE) &&
+           (!eval->scope->admit || eval->scope->admit(eval->scope, path, eval->error));
+}
+
+static bool argument_path(const struct arguments *arguments, const char **path)
+{
+    struct eval *eval = arguments->eval;
+    if (!argument_string(arguments, 0, path))
+        return false;
+    if (!**path)
+        return FAIL(eval->error, "%s() needs a path that is not empty", arguments->call->function->name);
+    *path = path_resolve(eval->arena, root_of(eval), *path);
+    return admit(eval, *path);
+}
+
+static bool apply_exists(const struct arguments *arguments, struct value *out)
+{
+    const char *path;
+    *out = value_bool(false);
+    if (arguments->values[0].kind == VALUE_TEXT && arguments->values[0].len == 0)
+        return true;
+    if (!argument_path(arguments, &path))
+        return false;
+    *out = value_bool(file_exists(path));
+    return true;
+}
+
+static bool apply_glob(const struct arguments *arguments, struct value *out)
+{
+    struct eval *eval = arguments->eval;
+    struct glob_options options = {.base = root_of(eval)};
+    struct strings paths = {0};
+    const char *pattern;
+    if (!argument_string(arguments, 0, &pattern) || !budget_steps(eval, STEPS_PER_FILE) ||
+        (*pattern && !glob_expand(path_tidy(eval->arena, pattern), &options, eval->arena, &paths, eval->error)))
+        return false;
+    strings_sort_unique(&paths);
+    VEC_EACH (path, &paths)
+        if (!admit(eval, path_resolve(eval->arena, options.base, *path)))
+            return false;
+    *out = value_from_strings(eval->arena, &paths);
+    return true;
+}
+
+static bool digest(int fd, char *hex)
+{
+    SHA2_CTX context;
+    uint8_t block[64 * 1024];
+    SHA256Init(&context);
+    for (ssize_t got; (got = read(fd, block, sizeof block)) != 0;) {
+        if (got > 0)
+            SHA256Update(&context, block, (size_t)got);
+        else if (errno != EINTR)
+            return false;
+    }
+    SHA256End(&context, hex);
+    return true;
+}
+
+static bool apply_sha256(const struct arguments *arguments, struct value *out)
+{
+    struct eval *eval = arguments->eval;
+    const char *path;
+    struct stat status;
+    char hex[SHA256_DIGEST_STRING_LENGTH];
+    int fd = argument_path(arguments, &path) ? file_open(path, &status, eval->error) : -1;
+    if (fd < 0)
+        return false;
+    bool ok = digest(fd, hex) || FAIL_SYSTEM(eval->error, "cannot read %s", path);
+    close(fd);
+    return ok && budget_copy_text(eval, hex, sizeof hex - 1, out);
+}
+
+static bool load(struct arena *arena, const char *path, struct value *out, struct error *error)
+{
+    const char *extension = path_extension(path);
+    if (strcasecmp(extension, ".json") == 0)
+        return json_load(arena, path, out, error);
+    if (strcasecmp(extension, ".yaml") == 0 || strcasecmp(extension, ".yml") == 0) {
+        const struct node *node = yaml_load(arena, path, path, error);
+        *out = node_to_value(arena, node);
+        return node != NULL;
+    }
+    struct table table = {0};
+    if (!table_read(arena, path, &(struct table_options){0}, &table, error))
+        return false;
+    *out = table_to_mappings(arena, &table);
+    return true;
+}
+
+static bool apply_load(const struct arguments *arguments, struct value *out)
+{
+    struct eval *eval = arguments->eval;
+    const char *path;
+    if (!argument_path(arguments, &path))
+        return false;
+    if (load(eval->arena, path, out, eval->error))
+        return budget_bytes(eval, 0);
+    /* The loaded file's source goes when the arena does, which the error may outlive. */
+    if (eval->error->at.source) {
+        struct position at = eval->error->at;
+        eval->error->at = (struct position){0};
+        error_prefix(eval->error, "%s:%u:%u", path, at.line, at.column);
+    }
+    return false;
+}
+
+const struct function file_functions[] = {
+    {"basename", "path", 1, 1, .apply = apply_basename},
+    {"dirname", "path", 1, 1, .apply = apply_dirname},
+    {"stem", "path", 1, 1, .apply = apply_stem},
+    {"exists", "path", 1, 1, .apply = apply_exists, .reads_files = true},
+    {"glob", "pattern", 1, 1, .apply = apply_glob, .reads_files = true},
+    {"sha256", "path", 1, 1, .apply = apply_sha256, .reads_files = true},
+    {"load", "path", 1, 1, .apply = apply_load, .reads_files = true},
+    {0},
+};
