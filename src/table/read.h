@@ -7,10 +7,11 @@
 
 /* All may be NULL. */
 struct table_options {
-    const char *separator, *decimal;
-    const char *header; /* a pattern for the header line */
-    const char *json;   /* the way to a list of mappings inside a document: see table/json_path.h */
-    const char *shown;  /* what messages call the file */
+    const char *separator; /* one ASCII character, or "tab"; a space stands for any run of blanks */
+    const char *decimal;   /* "." or ","; or "plain", which leaves every cell with a comma as text */
+    const char *header;    /* a pattern for the header line */
+    const char *json;      /* the way to a list of mappings inside a document: see table/json_path.h */
+    const char *shown;     /* what messages call the file */
     /* Only columns that this accepts are kept in memory; the others hold nulls. */
     bool (*wanted)(void *context, const char *column);
     void *context;
@@ -18,3 +19,14 @@ struct table_options {
 
 bool table_read(struct arena *arena, const char *path, const struct table_options *options, struct table *table,
                 struct error *error);
+
+/* Checks the options by themselves. The error has no position. */
+bool table_options_check(const struct table_options *options, struct error *error);
+
+/* table_read in two steps, for a caller that must see the columns before it can choose among them. The file stays open
+ * until its rows are taken or the arena is released. `wanted` is not asked. Returns NULL on failure. */
+struct table_file *table_open(struct arena *arena, const char *path, const struct table_options *options,
+                              struct error *error);
+const struct strings *table_file_columns(const struct table_file *file);
+/* Call this once. `keep` has a flag for each column, and the table gets only those that are set. */
+bool table_file_take(struct table_file *file, const bool *keep, struct table *table, struct error *error);

@@ -1,5 +1,6 @@
 /* Asks tables questions in SQLite's SQL, which here can only read. Adds REGEXP, capture, median, percentile, stddev,
- * mad, geomean, ci_low and ci_high. A double-quoted name that is no column is an error. `rowid` counts rows from 1. */
+ * mad, geomean, ci_low and ci_high. A double-quoted name that is no column is an error. `rowid` counts rows from 1.
+ * SQL sees NaN as NULL, a boolean as 1 or 0, and a list or mapping as JSON text. */
 #pragma once
 
 #include "base/error.h"
@@ -13,6 +14,8 @@ struct sql_source {
     /* Or else a function that gives the table, called at most once and only if the query names it. */
     bool (*load)(void *context, const char *name, const struct table **table, struct error *error);
     void *context;
+    /* If the table has no rows, it also has any column that the query asks for: nobody knows its columns yet. */
+    bool open_ended;
 };
 
 /* Checks what can be checked without the tables: the syntax, and that it is one statement that reads. Appends the names

@@ -13,6 +13,8 @@ struct table {
 struct value *table_add_row(struct arena *arena, struct table *table);
 /* The column's number, or NO_ID. */
 uint32_t table_column(const struct table *table, const char *name);
+/* The names, where each that repeats an earlier one, ignoring case as SQL does, has got _2, _3 ... after it. */
+struct strings table_distinct_names(struct arena *arena, const struct strings *names);
 
 struct value table_row_mapping(struct arena *arena, const struct table *table, size_t row);
 /* A list with a mapping for each row. */
