@@ -1,1 +1,5 @@
-## The sources, unit tests and fuzz targets of src/results.
+libxbench_a_SOURCES += \
+	src/results/job_tables.c src/results/job_tables.h \
+	src/results/layout.c src/results/layout.h \
+	src/results/results.c src/results/results.h \
+	src/results/sheet.c src/results/sheet.h

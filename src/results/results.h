@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/outcome.h"
+#include "results/sheet.h"
 
 /* Which cells are rows of `cells`, and what the columns are. Made once for a plan; it reads the outcomes as they are at
  * each call. */
@@ -22,3 +23,22 @@ struct value results_cell_row(const struct results *results, uint32_t cell, stru
 bool results_has_table(const struct results *results, const char *name);
 bool results_table(const struct results *results, const char *name, struct arena *arena, struct table *table,
                    struct error *error);
+
+/* Results whose tables have their columns, as far as the recipe tells them, and no rows. Only the functions for tables
+ * and sheets may be given these. */
+struct results *results_outline(struct arena *arena, const struct graph *graph);
+
+/* A table with what is known about its columns and rows. The `command` of `jobs` costs a file's parsing for each job,
+ * and is null unless it is asked for. */
+bool results_sheet(const struct results *results, const char *name, bool with_commands, struct arena *arena,
+                   struct sheet *sheet, struct error *error);
+/* `cells` without its rows. */
+const struct sheet *results_cell_columns(const struct results *results);
+
+/* Whether a column can have a value in a row of this origin: not if the row is a job that does not extract it. */
+bool results_gives(const struct results *results, const struct column *column, const struct origin *origin);
+/* The numbers of which a value of a sheet is the median; none if it is not a median. */
+struct samples results_samples(const struct results *results, const struct sheet *sheet, size_t row, size_t column,
+                               struct arena *arena);
+/* The outcome that gives an origin its status and reason, or NULL if it has neither cell nor job. */
+const struct outcome *results_outcome(const struct results *results, const struct origin *origin);
