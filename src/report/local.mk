@@ -1,1 +1,22 @@
-## The sources, unit tests and fuzz targets of src/report.
+libxbench_a_SOURCES += \
+	src/report/ask.c src/report/ask.h \
+	src/report/check.c src/report/check.h \
+	src/report/compare.c src/report/compare.h \
+	src/report/compile.c \
+	src/report/digits.c src/report/digits.h \
+	src/report/evaluation.c src/report/evaluation.h \
+	src/report/files.c src/report/files.h \
+	src/report/grid.c src/report/grid.h \
+	src/report/groups.c src/report/groups.h \
+	src/report/junit.c src/report/junit.h \
+	src/report/make.c \
+	src/report/names.c src/report/names.h \
+	src/report/pivot.c src/report/pivot.h \
+	src/report/podium.c src/report/podium.h \
+	src/report/ranking.c src/report/ranking.h \
+	src/report/report.c src/report/report.h \
+	src/report/steps.c src/report/steps.h \
+	src/report/subjects.c src/report/subjects.h \
+	src/report/terminal.c src/report/terminal.h \
+	src/report/views.c src/report/views.h \
+	src/report/reports.h

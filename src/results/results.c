@@ -134,8 +134,8 @@ static struct value median_of(const struct results *results, struct ids jobs, si
     return median;
 }
 
-/* A median of some repetitions would look like one of all. So the first that did not pass stands for them: it has nulls,
- * but for the values that are read on failure. */
+/* A median of some repetitions would look like one of all. So the first that did not pass stands for them: it has
+ * nulls, but for the values that are read on failure. */
 static void put_values(const struct results *results, uint32_t target, struct ids jobs, struct arena *arena,
                        struct value *values, struct origin *origin)
 {

@@ -1,0 +1,139 @@
+#include "base/path.h"
+#include "base/text.h"
+#include "report/junit.h"
+#include "report/pivot.h"
+#include "report/terminal.h"
+#include "store/output.h"
+#include "table/json.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+struct maker {
+    struct evaluation evaluation;
+    const struct report_request *request;
+    struct hash digest;
+    size_t shown_from; /* where this call's part of request->shown starts */
+    struct error *error;
+};
+
+static struct hash digest_of(const struct maker *maker, const struct report *report)
+{
+    return report->is_volatile ? (struct hash){{0}} : maker->digest;
+}
+
+static bool is_current(const struct maker *maker, const struct report *report, const struct report_file *file)
+{
+    return !report->is_volatile && output_is_current(plan_store(maker->request->plan), file->path, maker->digest);
+}
+
+static void note_error(const struct maker *maker, const struct report *report, const struct error *error)
+{
+    if (!maker->request->failures)
+        return;
+    struct error named = *error;
+    error_prefix(&named, "report '%s'", report->name);
+    buf_printf(maker->request->failures, "%s\n", error_line(&named, maker->evaluation.arena));
+}
+
+/* What an earlier run wrote must not pass for this one's. */
+static bool withdraw(const struct maker *maker, const struct report_file *file)
+{
+    const char *path = path_join(maker->evaluation.arena, maker->evaluation.reports->graph->recipe->output, file->path);
+    return unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR ||
+           FAIL_SYSTEM(maker->error, "cannot remove the outdated report %s", path);
+}
+
+/* False for a value that the file's format cannot hold. */
+static bool render(const struct maker *maker, const struct report *report, const struct made *made,
+                   const struct report_file *file, struct buf *out)
+{
+    bool is_value = report->kind == REPORT_VALUE;
+    if (file->kind == FILE_JUNIT) {
+        junit_write(out, &maker->evaluation, report, made);
+    } else if (is_value && file->format == TABLE_JSON) {
+        json_write(out, made->value, JSON_INDENTED);
+        buf_putc(out, '\n');
+    } else if (is_value && file->format == TABLE_MARKDOWN && made->value.kind == VALUE_TEXT) {
+        buf_add(out, made->value.text, made->value.len);
+        buf_puts(out, text_ends(made->value.text, "\n") ? "" : "\n");
+    } else if (is_value && !made->sheet.columns.len && !made->sheet.open) {
+        return false;
+    } else {
+        struct table table = pivot_with_statuses(maker->evaluation.arena, &made->sheet);
+        table_write(out, &table, file->format, report->raw);
+    }
+    return true;
+}
+
+static bool write_file(const struct maker *maker, const struct report *report, const struct made *made,
+                       const struct report_file *file)
+{
+    struct buf content = {0};
+    if (made->error)
+        return withdraw(maker, file);
+    if (!render(maker, report, made, file, &content)) {
+        struct error wrong;
+        error_at(&wrong, file->at, "%s needs a list of mappings, and the value is %s", file->path,
+                 value_kind_name(made->value.kind));
+        note_error(maker, report, &wrong);
+        return withdraw(maker, file);
+    }
+    bool ok = output_write(plan_store(maker->request->plan), file->path, digest_of(maker, report), buf_text(&content),
+                           content.len, maker->error);
+    buf_release(&content);
+    return ok;
+}
+
+static void show(const struct maker *maker, const struct report *report, const struct made *made)
+{
+    struct buf *out = maker->request->shown;
+    if (report->kind == REPORT_VALUE && made->value.kind == VALUE_NULL)
+        return;
+    if (out->len > maker->shown_from)
+        buf_putc(out, '\n');
+    terminal_print_report(out, &maker->evaluation, report, made, maker->request->style);
+}
+
+static bool make_report(struct maker *maker, size_t number)
+{
+    const struct report_request *request = maker->request;
+    const struct report *report = &maker->evaluation.reports->items[number];
+    bool *outdated = ARENA_ARRAY(maker->evaluation.arena, bool, report->files.len);
+    bool is_shown = report->show && request->shown, needed = is_shown || (report->checks.len && request->failures);
+    for (size_t i = 0; i < report->files.len && request->write_files; i++)
+        needed |= outdated[i] = !is_current(maker, report, &report->files.items[i]);
+    if (!needed)
+        return true;
+    const struct made *made = evaluation_report(&maker->evaluation, number);
+    if (maker->evaluation.broken) {
+        *maker->error = *maker->evaluation.broken;
+        return false;
+    }
+    if (made->error)
+        note_error(maker, report, made->error);
+    else if (is_shown)
+        show(maker, report, made);
+    for (size_t i = 0; i < made->failures.len && request->failures; i++)
+        buf_printf(request->failures, "%s\n", made->failures.items[i]);
+    for (size_t i = 0; i < report->files.len; i++)
+        if (outdated[i] && !write_file(maker, report, made, &report->files.items[i]))
+            return false;
+    return true;
+}
+
+bool reports_make(const struct reports *reports, const struct report_request *request, struct error *error)
+{
+    struct arena arena = {0};
+    struct maker maker = {.request = request, .shown_from = request->shown ? request->shown->len : 0, .error = error};
+    if (request->write_files) {
+        struct hash parts[] = {plan_digest(request->plan), reports->digest};
+        maker.digest = hash_bytes(parts, sizeof parts);
+    }
+    evaluation_start(&maker.evaluation, reports, request->plan, request->results, &arena);
+    bool ok = true;
+    for (size_t i = 0; ok && i < reports->len; i++)
+        ok = make_report(&maker, i);
+    arena_release(&arena);
+    return ok;
+}

@@ -1,0 +1,111 @@
+/* One report of a recipe, as its keys describe it. */
+#pragma once
+
+#include "report/reports.h"
+#include "table/write.h"
+
+/* The keys of a report, and of its parts. */
+extern const struct key_doc report_keys[], report_best_keys[], report_pivot_keys[], report_compare_keys[],
+    report_plot_keys[], report_check_keys[];
+
+/* A report with a `plot` is REPORT_PLOT unless it is also a pivot or a comparison. */
+enum report_kind { REPORT_TABLE, REPORT_PIVOT, REPORT_COMPARE, REPORT_PLOT, REPORT_VALUE };
+
+/* The name of a column or a table as the recipe wrote it. `text` is NULL where the key was not given. */
+struct mention {
+    const char *text;
+    struct position at;
+};
+
+struct mentions {
+    VEC_FIELDS(struct mention);
+};
+
+struct report_best {
+    struct mention value;
+    bool is_max;
+    struct mentions by;
+};
+
+struct report_pivot {
+    struct mention value;
+    struct mentions rows, columns;
+};
+
+struct report_compare {
+    struct mention value, across, pair;
+    struct mentions by;
+    const struct node *baseline;
+    enum better better;
+};
+
+/* It names columns of the finished report. */
+struct report_plot {
+    struct mention x, series;
+    struct mentions y;
+};
+
+struct report_sort {
+    struct mention column;
+    bool descending;
+};
+
+struct report_check {
+    const struct expr *that;
+    const struct expr *message; /* or NULL */
+    const char *text;           /* `that` as it was written */
+};
+
+struct report_column {
+    struct mention name, source;
+};
+
+struct report_format {
+    struct mention column;
+    const char *spec;
+};
+
+enum file_kind { FILE_TABLE, FILE_JUNIT };
+
+struct report_file {
+    const char *path;     /* relative to the output folder if it is inside it, else absolute */
+    const char *absolute; /* and without ".." */
+    struct position at;
+    enum file_kind kind;
+    enum table_format format; /* of a FILE_TABLE */
+};
+
+struct report {
+    const char *name, *description;
+    struct position at;
+    enum report_kind kind;
+    bool is_default; /* the one of a recipe without `reports` */
+
+    struct mention from, sql;
+    const struct expr *value, *where;
+    struct report_best best;
+    struct report_pivot pivot;
+    struct report_compare compare;
+    VEC(struct report_sort) sort;
+    int64_t limit;
+    VEC(struct report_check) checks;
+    VEC(struct report_column) columns;
+    VEC(struct report_format) formats;
+    struct report_plot plot;
+    bool show, raw;
+    VEC(struct report_file) files;
+
+    /* Found by making it once from tables without rows. */
+    bool uses_commands;
+    bool is_volatile; /* it depends on more than the recipe and the results: on a file, a variable, or `run` */
+};
+
+struct reports {
+    const struct graph *graph;
+    VEC_FIELDS(struct report);
+    struct hash digest; /* of what they depend on that a plan's digest leaves out */
+};
+
+/* Reads and checks a report's keys, whose templates must already have their values. `report` has its name and place. */
+bool report_parse(struct arena *arena, const struct recipe *recipe, const struct node *node, struct report *report,
+                  struct error *error);
