@@ -17,3 +17,7 @@ libxbench_a_SOURCES += \
 	src/job/reader.c src/job/reader.h \
 	src/job/reading.c src/job/reading.h \
 	src/job/row_source.c
+
+unit_tests += tests/unit/log_scan_test
+fuzz_targets += tests/fuzz/log_scan_fuzz
+EXTRA_DIST += tests/unit/log_oracle.h
