@@ -67,7 +67,7 @@ static bool contains(struct eval *eval, struct value whole, struct value part, b
     return budget_compare(eval, whole);
 }
 
-bool compare_apply(struct eval *eval, enum operator_kind op, struct value a, struct value b, bool *holds)
+bool compare_values(struct eval *eval, enum operator_kind op, struct value a, struct value b, bool *holds)
 {
     if (op >= OP_LESS && op <= OP_AT_LEAST) {
         enum order order;

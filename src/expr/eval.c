@@ -150,7 +150,7 @@ static bool eval_comparison(struct eval *eval, const struct expr *expr, struct v
         return false;
     for (size_t i = 1; holds && i < expr->count; i++, left = right) {
         const struct operation *operation = &expr->operations[i - 1];
-        if (!eval_part(eval, expr->parts[i], &right) || !compare_apply(eval, operation->kind, left, right, &holds))
+        if (!eval_part(eval, expr->parts[i], &right) || !compare_values(eval, operation->kind, left, right, &holds))
             return fail_at(eval, operation->at);
     }
     *out = value_bool(holds);
