@@ -90,7 +90,10 @@ static void add_extreme(struct picker *picker, struct value number)
 
 static void add_term(struct picker *picker, struct value number)
 {
-    picker->sum += number.kind == VALUE_INT ? (long double)number.integer : number.number;
+    double term = value_as_double(number), sum = picker->sum + term;
+    if (isfinite(sum))
+        picker->lost += fabs(picker->sum) >= fabs(term) ? picker->sum - sum + term : term - sum + picker->sum;
+    picker->sum = sum;
     picker->inexact = picker->inexact || number.kind != VALUE_INT ||
                       __builtin_add_overflow(picker->whole_sum, number.integer, &picker->whole_sum);
 }
@@ -139,9 +142,9 @@ bool picker_finish(struct picker *picker, struct value *out, struct error *error
     else if (picker->pick == PICK_MEDIAN)
         *out = stats_median_value(kept->items, kept->len);
     else if (picker->pick == PICK_SUM)
-        *out = picker->inexact ? value_float((double)picker->sum) : value_int(picker->whole_sum);
+        *out = picker->inexact ? value_float(picker->sum + picker->lost) : value_int(picker->whole_sum);
     else if (picker->pick == PICK_MEAN)
-        *out = value_float((double)(picker->sum / (long double)picker->count));
+        *out = value_float((picker->sum + picker->lost) / (double)picker->count);
     else if (picks_by_place(picker) && !give_type(picker, &picker->chosen, error))
         return false;
     else

@@ -14,7 +14,7 @@ struct picker {
     struct value chosen; /* its text is in `text` */
     struct buf text;
     struct values kept;
-    long double sum;
+    double sum, lost; /* `lost` is what rounding has dropped from the sum */
     int64_t whole_sum;
     bool inexact;
 };

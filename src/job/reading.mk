@@ -18,6 +18,6 @@ libxbench_a_SOURCES += \
 	src/job/reading.c src/job/reading.h \
 	src/job/row_source.c
 
-unit_tests += tests/unit/log_scan_test
+unit_tests += tests/unit/log_scan_test tests/unit/read_plan_test tests/unit/reading_test
 fuzz_targets += tests/fuzz/log_scan_fuzz
 EXTRA_DIST += tests/unit/log_oracle.h

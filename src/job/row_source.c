@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "job/read_keys.h"
 #include "job/read_steps.h"
+#include "table/csv.h"
 #include "table/sql.h"
 
 #include <strings.h>
@@ -11,7 +12,7 @@ const struct key_doc rows_keys[] = {
     {"file", "the file to read, relative to the job's folder"},
     {"json", "the way to a list of mappings inside a JSON file"},
     {"separator", "the character between a table's cells"},
-    {"decimal", "the decimal mark: a point or a comma"},
+    {"decimal", "the decimal mark: a point or a comma; plain leaves cells with commas as text"},
     {"header", "a pattern for the table's header line"},
     {"read", "the tables that 'sql' sees: a file, another form of rows, or a list of mappings for each name"},
     {"sql", "a query that gives the rows"},
@@ -47,13 +48,12 @@ static bool compile_options(struct arena *arena, const struct node *node, struct
         !read_key_pattern(arena, node_get(node, "header"), &header, error))
         return false;
     options->header = header ? pattern_text(header) : NULL;
-    if (options->decimal && !text_equal(options->decimal, ".") && !text_equal(options->decimal, ","))
-        return FAIL_AT(error, node_get(node, "decimal")->at, "'decimal' must be '.' or ','");
-    if (options->separator && (text_equal(options->separator, "\\t") || text_equal(options->separator, "tab")))
-        options->separator = "\t";
-    if (options->separator && (strlen(options->separator) != 1 || strchr("\"\r\n", *options->separator)))
+    const char *decimal = options->decimal;
+    if (decimal && !text_equal(decimal, ".") && !text_equal(decimal, ",") && !text_equal(decimal, "plain"))
+        return FAIL_AT(error, node_get(node, "decimal")->at, "'decimal' must be '.', ',' or 'plain'");
+    if (options->separator && !csv_separator_named(options->separator))
         return FAIL_AT(error, node_get(node, "separator")->at,
-                       "'separator' must be one character, such as ';' or \"\\t\", and no quote or line end");
+                       "'separator' must be one character, such as ';' or ' ', or else 'tab'");
     return true;
 }
 
