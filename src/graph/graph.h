@@ -31,6 +31,7 @@ struct graph {
     struct ids *target_jobs;    /* for each target, its jobs, by cell and then by repetition */
     VEC(struct group) groups;
     struct ids members, needed;
+    struct graph_tables *tables; /* private to graph/ */
 };
 
 /* The graph lives as long as the arena. Returns NULL on failure. */

@@ -1,1 +1,16 @@
-## The sources, unit tests and fuzz targets of src/graph.
+libxbench_a_SOURCES += \
+	src/graph/axis_values.c src/graph/axis_values.h \
+	src/graph/cell_index.c src/graph/cell_index.h \
+	src/graph/cell_names.c src/graph/cell_names.h \
+	src/graph/cell_scope.c src/graph/cell_scope.h \
+	src/graph/cells.c \
+	src/graph/command.c src/graph/command.h \
+	src/graph/command_key.c \
+	src/graph/expand.c src/graph/expand.h \
+	src/graph/graph.c src/graph/graph.h \
+	src/graph/job_frame.h \
+	src/graph/job_scope.c src/graph/job_scope.h \
+	src/graph/jobs.c \
+	src/graph/resources.c src/graph/resources.h \
+	src/graph/tables.h \
+	src/graph/variables.c src/graph/variables.h

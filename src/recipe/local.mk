@@ -1,1 +1,17 @@
-## The sources, unit tests and fuzz targets of src/recipe.
+libxbench_a_SOURCES += \
+	src/recipe/axes.c src/recipe/axes.h \
+	src/recipe/compiled.h \
+	src/recipe/finish.c \
+	src/recipe/formula.c src/recipe/formula.h \
+	src/recipe/include.c src/recipe/include.h \
+	src/recipe/keys.c src/recipe/keys.h \
+	src/recipe/link.c src/recipe/link.h \
+	src/recipe/load.c \
+	src/recipe/names.c src/recipe/names.h \
+	src/recipe/order.c src/recipe/order.h \
+	src/recipe/params.c src/recipe/params.h \
+	src/recipe/recipe.h \
+	src/recipe/resolve.c src/recipe/resolve.h \
+	src/recipe/scrutiny.c src/recipe/scrutiny.h \
+	src/recipe/settings.c src/recipe/settings.h \
+	src/recipe/targets.c src/recipe/targets.h

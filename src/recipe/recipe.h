@@ -2,6 +2,7 @@
  *
  *   recipe_load, then recipe_set and recipe_set_option any number of times, then recipe_finish.
  *
+ * Each `keys` is the compiled form, which only recipe/ and graph/ look into (see compiled.h).
  * Everything lives in the arena given to recipe_load, which must also outlive any error. */
 #pragma once
 
@@ -29,26 +30,30 @@ struct param {
     /* After recipe_finish. False if its default names a target or a cell, so that only a job's scope can give it. */
     bool is_constant;
     struct value value;
+    struct setting_keys *keys;
 };
 
 struct axis {
     const char *name;
     struct position at;
     struct strings fields; /* of its cases */
+    struct setting_keys *keys;
 };
 
 struct resource {
     const char *name;
     struct position at;
+    struct resource_keys *keys;
 };
 
-/* A target that must pass first. */
+/* A target that must pass first. Settings can add and remove needs, so they are final only after recipe_finish. */
 struct need {
     uint32_t target;
-    bool in_run_key;  /* false if only the keys that read the result name it */
-    bool in_read_key; /* those keys name it, `same_as` included */
-    bool names_log;   /* the run key's keys name T.log */
-    bool gathers;     /* it has an axis or repetitions that the job lacks */
+    bool in_run_key;    /* false if only the keys that read the result name it */
+    bool in_read_key;   /* those keys name it, `same_as` included */
+    bool names_log;     /* the run key's keys name T.log */
+    bool gathers;       /* it has an axis or repetitions that the job lacks */
+    struct position at; /* where it is first named */
 };
 
 struct target {
@@ -66,6 +71,7 @@ struct target {
     uint32_t paired;  /* an axis, or NO_ID */
     uint32_t same_as; /* a target, or NO_ID */
     bool is_default;
+    struct target_keys *keys;
 };
 
 enum executor { EXECUTOR_LOCAL, EXECUTOR_SLURM };
@@ -91,6 +97,8 @@ struct recipe {
     int failure_exit;
     /* Changes whenever the files' text or a setting does. It does not cover the environment or other files. */
     struct hash digest;
+
+    struct recipe_keys *keys;
 };
 
 /* `path` is as the user typed it. Returns NULL on failure. */

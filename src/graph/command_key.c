@@ -1,0 +1,327 @@
+/* expand_command_key. Stored keys are hashed from what this gives, so any change to it reruns everybody's jobs. */
+#include "graph/expand.h"
+
+#include "base/pack.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "graph/command.h"
+#include "graph/tables.h"
+#include "graph/variables.h"
+
+/* In a script or in JSON, a path is quoted according to its characters, and would no longer be recognized. So values
+ * are first moved to these places, which need no quoting, and the text is folded afterwards. */
+static const struct places plain_places = {.root = "/.xbench-root", .output = "/.xbench-output", .dir = "/.xbench-dir"};
+
+enum { MOST_KEY_FIELDS = 12, SHOWN_BYTES = 200 };
+
+static struct value relocate(const struct places *places, struct arena *arena, struct value value)
+{
+    return places_unfold_value(&plain_places, arena, places_fold_value(places, arena, value));
+}
+
+/* What counts of a substitution that uses a device or an unkeyed parameter. */
+struct summary {
+    struct lens *lens;
+    struct arena *arena;
+    struct error *error;
+    struct buf counted, shown;
+    struct strings seen;
+};
+
+static lens_substitute substitute_keyed;
+
+static void count_text(struct summary *summary, const struct expr *expr)
+{
+    struct buf text = {0};
+    expr_describe(expr, &text);
+    pack_bytes(&summary->counted, text.data, text.len);
+    buf_release(&text);
+}
+
+/* A value that cannot be computed is in a branch that was not taken, or the real command would have failed. */
+static bool count_value(struct summary *summary, bool computed, struct value value, const char *label)
+{
+    if (!computed && (summary->error->kind == ERROR_NOT_YET || summary->error->kind == ERROR_STALE))
+        return false;
+    pack_number(&summary->counted, computed);
+    if (!computed)
+        return true;
+    pack_value(&summary->counted, places_fold_value(&summary->lens->frame->job.places, summary->arena, value));
+    size_t before = summary->shown.len;
+    buf_printf(&summary->shown, " %s=", label);
+    value_print(&summary->shown, relocate(&summary->lens->frame->job.places, summary->arena, value));
+    if (summary->shown.len > SHOWN_BYTES)
+        buf_truncate(&summary->shown, before);
+    return true;
+}
+
+static bool count_uses(struct summary *summary, const struct name_uses *uses);
+
+static bool count_use(struct summary *summary, const struct name_use *use)
+{
+    const struct resolver *resolver = summary->lens->resolver;
+    const struct name *name = names_find(resolver->names, use->name);
+    bool is_outside = name && name->reach.flags & REACH_OUTSIDE_KEY;
+    const char *label =
+        use->field && !is_outside ? arena_printf(summary->arena, "%s.%s", use->name, use->field) : use->name;
+    /* `here` alone depends on where it is written. */
+    if (strings_contain(&summary->seen, label) && !(name && name->kind == NAME_HERE))
+        return true;
+    VEC_ADD(summary->arena, &summary->seen, label);
+    struct value value = value_null();
+    if (!is_outside) {
+        bool computed = resolver->scope->lookup(resolver->scope, use, summary->arena, &value, summary->error);
+        return count_value(summary, computed, value, label);
+    }
+    const struct formula *formula = name->unkeyed ? NULL : resolver_formula(resolver, name);
+    if (!formula)
+        return true;
+    count_text(summary, formula->expr);
+    if (!count_uses(summary, &formula->uses))
+        return false;
+    if (!formula->reads_files)
+        return true;
+    /* Its text and names do not say what the files hold. */
+    struct lens lens = lens_make(&summary->lens->frame->job, resolver->scope, substitute_keyed);
+    lens.resolver = resolver;
+    bool computed = expr_eval(formula->expr, &lens.scope, summary->arena, &value, summary->error);
+    return count_value(summary, computed, value, label);
+}
+
+static bool count_uses(struct summary *summary, const struct name_uses *uses)
+{
+    VEC_EACH (use, uses)
+        if (!count_use(summary, use))
+            return false;
+    return true;
+}
+
+/* The stand-in has a hash of all that counts. Outside a script it also says what that is, for `xbench status`. */
+static bool summarize(struct lens *lens, const struct expr *part, const struct name_uses *uses, bool in_script,
+                      struct arena *arena, struct value *out, struct error *error)
+{
+    struct summary summary = {.lens = lens, .arena = arena, .error = error};
+    expr_describe(part, &summary.shown);
+    if (summary.shown.len > SHOWN_BYTES)
+        buf_truncate(&summary.shown, 0);
+    count_text(&summary, part);
+    bool ok = count_uses(&summary, uses);
+    struct hash_text hash = hash_format(hash_bytes(summary.counted.data, summary.counted.len));
+    const char *shown = places_fold(&plain_places, arena, buf_text(&summary.shown));
+    *out = value_text(in_script ? arena_printf(arena, "unkeyed.%s", hash.text)
+                                : arena_printf(arena, "<%s #%s>", shown, hash.text));
+    buf_release(&summary.counted);
+    buf_release(&summary.shown);
+    return ok;
+}
+
+static bool substitute(struct lens *lens, const struct expr *part, bool in_script, struct arena *arena,
+                       struct value *out, struct error *error)
+{
+    struct name_uses uses = {0};
+    expr_names(part, arena, &uses);
+    if (names_reach(lens->resolver->names, &uses).flags & REACH_OUTSIDE_KEY)
+        return summarize(lens, part, &uses, in_script, arena, out, error);
+    if (!expr_eval(part, lens->inner, arena, out, error))
+        return false;
+    if (in_script)
+        *out = relocate(&lens->frame->job.places, arena, *out);
+    return true;
+}
+
+static bool substitute_keyed(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
+                             struct error *error)
+{
+    return substitute((struct lens *)scope, part, false, arena, out, error);
+}
+
+static bool substitute_in_script(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
+                                 struct error *error)
+{
+    return substitute((struct lens *)scope, part, true, arena, out, error);
+}
+
+struct key_maker {
+    struct job_scope *job;
+    const struct target *target;
+    struct arena *arena;
+    struct error *error;
+    struct field *fields;
+    size_t count;
+};
+
+static void add(struct key_maker *maker, const char *name, struct value value)
+{
+    maker->fields[maker->count++] = (struct field){name, value};
+}
+
+static bool is_outside_key(const struct formula *formula)
+{
+    return formula && formula->reach.flags & REACH_OUTSIDE_KEY;
+}
+
+static bool evaluate(const struct key_maker *maker, enum target_key key, lens_substitute *how, struct value *out)
+{
+    struct lens lens = lens_make(maker->job, &maker->job->scope, how);
+    return formula_eval(maker->target->keys->of[key], &lens.scope, maker->arena, out, maker->error);
+}
+
+static struct value fold_words(const struct places *places, struct arena *arena, const struct strings *words)
+{
+    struct value *items = arena_alloc(arena, words->len * sizeof *items);
+    for (size_t i = 0; i < words->len; i++)
+        items[i] = value_text(places_fold(places, arena, words->items[i]));
+    return value_list(items, words->len);
+}
+
+static bool add_argv(struct key_maker *maker, const struct command *real)
+{
+    const struct places *places = &maker->job->places;
+    struct value value;
+    if (real->script) {
+        if (!evaluate(maker, KEY_SHELL, substitute_in_script, &value))
+            return false;
+        struct strings words = command_for_script(value_string(maker->arena, value), maker->arena);
+        add(maker, "argv", fold_words(&plain_places, maker->arena, &words));
+    } else if (is_outside_key(maker->target->keys->of[KEY_RUN])) {
+        if (!evaluate(maker, KEY_RUN, substitute_keyed, &value))
+            return false;
+        add(maker, "argv", places_fold_value(places, maker->arena, value));
+    } else {
+        add(maker, "argv", fold_words(places, maker->arena, &real->argv));
+    }
+    return true;
+}
+
+/* `real` is NULL for the default. */
+static bool add_path(struct key_maker *maker, const char *name, enum target_key key, const char *real)
+{
+    struct value value = value_text(real);
+    if (is_outside_key(maker->target->keys->of[key]) && !evaluate(maker, key, substitute_keyed, &value))
+        return false;
+    if (value.kind != VALUE_NULL)
+        add(maker, name, places_fold_value(&maker->job->places, maker->arena, value));
+    return true;
+}
+
+static int compare_fields(const void *a, const void *b)
+{
+    return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
+}
+
+static void add_sorted(struct key_maker *maker, const char *name, struct value map)
+{
+    if (!map.len)
+        return;
+    struct field *fields = arena_copy(maker->arena, map.fields, map.len * sizeof *fields);
+    qsort(fields, map.len, sizeof *fields, compare_fields);
+    add(maker, name, value_map(fields, map.len));
+}
+
+static bool add_env(struct key_maker *maker, const struct command *real)
+{
+    const struct target_keys *keys = maker->target->keys;
+    bool is_outside = is_outside_key(keys->of[KEY_ENV]) || is_outside_key(keys->of[KEY_DEFAULT_ENV]);
+    struct value env = real->env;
+    if ((is_outside || keys->uses.search_paths.len) &&
+        !variables_expand(maker->job, is_outside ? substitute_keyed : NULL, true, maker->arena, &env, maker->error))
+        return false;
+    if (env.len)
+        add_sorted(maker, "env", places_fold_value(&maker->job->places, maker->arena, env));
+    return true;
+}
+
+static bool needs_json_escapes(const char *path)
+{
+    for (const unsigned char *at = (const unsigned char *)path; *at; at++)
+        if (*at < ' ' || *at == '"' || *at == '\\' || *at >= 0x7f)
+            return true;
+    return false;
+}
+
+static bool add_files(struct key_maker *maker, const struct command *real)
+{
+    const struct places *places = &maker->job->places;
+    const struct formula *formula = maker->target->keys->of[KEY_FILES];
+    struct arena *arena = maker->arena;
+    struct value map;
+    if (!formula)
+        return true;
+    if (!is_outside_key(formula) && !needs_json_escapes(places->root) && !needs_json_escapes(places->output)) {
+        add_sorted(maker, "files", places_fold_value(places, arena, real->files));
+        return true;
+    }
+    if (!evaluate(maker, KEY_FILES, substitute_keyed, &map))
+        return false;
+    if (map.kind != VALUE_MAP && map.kind != VALUE_NULL) {
+        add(maker, "files", map);
+        return true;
+    }
+    struct fields files = {0};
+    for (size_t i = 0; i < map.len; i++) {
+        struct value content = relocate(places, arena, map.fields[i].value);
+        if (content.kind != VALUE_NULL)
+            VEC_ADD(arena, &files,
+                    (struct field){path_tidy(arena, map.fields[i].name), command_file_content(content, arena)});
+    }
+    add_sorted(maker, "files", places_fold_value(&plain_places, arena, value_map(files.items, files.len)));
+    return true;
+}
+
+static bool add_prepare(struct key_maker *maker)
+{
+    struct job_scope *job = maker->job;
+    const struct recipe *recipe = job->graph->recipe;
+    struct resource_uses uses;
+    if (!job->graph->tables->has_prepare)
+        return true;
+    if (!command_resources(job, maker->arena, &uses, maker->error))
+        return false;
+    struct fields commands = {0};
+    VEC_EACH (id, &uses.resources) {
+        const struct resource *resource = &recipe->resources.items[*id];
+        struct device_scope scope;
+        device_scope_init(&scope, recipe, NULL, maker->arena);
+        struct lens lens = lens_make(job, &scope.scope, substitute_keyed);
+        lens.resolver = &scope.resolver;
+        struct value words;
+        if (!formula_eval(resource->keys->prepare, &lens.scope, maker->arena, &words, maker->error))
+            return false;
+        if (words.len)
+            VEC_ADD(maker->arena, &commands,
+                    (struct field){resource->name, places_fold_value(&job->places, maker->arena, words)});
+    }
+    add_sorted(maker, "prepare", value_map(commands.items, commands.len));
+    return true;
+}
+
+static bool add_all(struct key_maker *maker, const struct command *real)
+{
+    const char *root = maker->job->places.root;
+    if (!add_argv(maker, real) ||
+        !add_path(maker, "cwd", KEY_CWD, real->cwd == root || text_equal(real->cwd, root) ? NULL : real->cwd) ||
+        !add_env(maker, real) || !add_files(maker, real) || !add_path(maker, "stdin", KEY_STDIN, real->stdin_path) ||
+        !add_path(maker, "stdout", KEY_STDOUT, real->stdout_name) ||
+        !add_path(maker, "stderr", KEY_STDERR, real->stderr_name) ||
+        !add_path(maker, "depfile", KEY_DEPFILE, real->depfile))
+        return false;
+    if (maker->target->exclusive)
+        add(maker, "exclusive", value_bool(true));
+    if (maker->target->warmup)
+        add(maker, "warmup", value_int(maker->target->warmup));
+    return add_prepare(maker);
+}
+
+bool expand_command_key(struct job_scope *scope, const struct command *real, struct arena *arena, struct value *key,
+                        struct error *error)
+{
+    struct key_maker maker = {.job = scope,
+                              .target = job_frame(scope)->target,
+                              .arena = arena,
+                              .error = error,
+                              .fields = arena_alloc(arena, MOST_KEY_FIELDS * sizeof *maker.fields)};
+    if (!add_all(&maker, real))
+        return job_blame(scope, error);
+    *key = value_map(maker.fields, maker.count);
+    return true;
+}

@@ -1,0 +1,173 @@
+#include "recipe/recipe.h"
+
+#include "base/pack.h"
+#include "base/parallel.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "recipe/axes.h"
+#include "recipe/include.h"
+#include "recipe/link.h"
+#include "recipe/params.h"
+#include "recipe/resolve.h"
+#include "recipe/settings.h"
+
+enum { MOST_JOBS_AT_ONCE = 1000 * 1000, MOST_KEPT = 1000 * 1000, DEFAULT_KEPT = 3, MOST_EXIT_STATUS = 255 };
+
+static bool settle_output(struct recipe *recipe, struct name *name, const char *given, struct error *error)
+{
+    struct arena *arena = recipe->keys->arena;
+    const char *file = path_basename(recipe->path);
+    const char *path = arena_printf(arena, "artifacts/%.*s", (int)(strlen(file) - strlen(path_extension(file))), file);
+    if (given)
+        path = arena_strdup(arena, given);
+    else if (name->formulas.len && !formula_text(name->formulas.items[0], recipe_scope(recipe), arena, &path, error))
+        return false;
+    if (!*path)
+        return FAIL_AT(error, given ? (struct position){0} : name->at, "the output folder's name is empty");
+    recipe->output = include_absolute_path(arena, given ? recipe->keys->current_folder : recipe->root, path);
+    name->known = true;
+    name->value = value_text(recipe->output);
+    return true;
+}
+
+static bool settle_names(struct recipe *recipe, const char *output, struct error *error)
+{
+    struct names *names = recipe->keys->names;
+    VEC_EACH (id, &names->order) {
+        struct name *name = &names->items[*id];
+        names_measure(names, name);
+        resolve_constant(recipe, names, name);
+        if ((name->kind == NAME_PARAM && !param_settle(recipe, name, error)) ||
+            (name->kind == NAME_OUTPUT && !settle_output(recipe, name, output, error)))
+            return false;
+    }
+    recipe->keys->has_settings = true;
+    return true;
+}
+
+static bool settle_settings(const struct recipe *recipe, struct error *error)
+{
+    VEC_EACH (param, &recipe->params)
+        if (!setting_evaluate_bounds(recipe, param->keys, error) ||
+            !setting_check_bounds(param->keys, param->value, error))
+            return false;
+    VEC_EACH (axis, &recipe->axes)
+        if (!setting_evaluate_bounds(recipe, axis->keys, error) || !axis_settle(recipe, axis->keys, error))
+            return false;
+    return true;
+}
+
+static bool settle_jobs(struct recipe *recipe, struct error *error)
+{
+    const struct recipe_keys *keys = recipe->keys;
+    struct value value;
+    recipe->jobs = 1;
+    if (!formula_eval(keys->jobs, recipe_scope(recipe), keys->arena, &value, error))
+        return false;
+    if (value.kind == VALUE_TEXT && text_equal(value.text, "auto")) {
+        recipe->jobs = (uint32_t)parallel_cpu_count();
+        return true;
+    }
+    return formula_count(keys->jobs, recipe_scope(recipe), keys->arena, 1, MOST_JOBS_AT_ONCE, &recipe->jobs, error) ||
+           formula_refuse(keys->jobs, "a count from 1, or auto", value, error);
+}
+
+static bool settle_options(struct recipe *recipe, struct error *error)
+{
+    const struct recipe_keys *keys = recipe->keys;
+    struct scope *scope = recipe_scope(recipe);
+    const char *executor = "local";
+    uint32_t failure_exit = 1;
+    recipe->keep = DEFAULT_KEPT;
+    if (!settle_jobs(recipe, error) || !formula_text(keys->executor, scope, keys->arena, &executor, error) ||
+        !formula_count(keys->keep, scope, keys->arena, 0, MOST_KEPT, &recipe->keep, error) ||
+        !formula_count(keys->failure_exit, scope, keys->arena, 0, MOST_EXIT_STATUS, &failure_exit, error))
+        return false;
+    recipe->failure_exit = (int)failure_exit;
+    recipe->executor = text_equal(executor, "slurm") ? EXECUTOR_SLURM : EXECUTOR_LOCAL;
+    return recipe->executor == EXECUTOR_SLURM || text_equal(executor, "local") ||
+           formula_refuse(keys->executor, "local or slurm", value_text(executor), error);
+}
+
+static bool settle_default_targets(struct recipe *recipe, struct error *error)
+{
+    const struct formula *formula = recipe->keys->default_targets;
+    struct strings names = {0};
+    if (!formula_texts(formula, recipe_scope(recipe), recipe->keys->arena, &names, error))
+        return false;
+    if (formula && !names.len)
+        return FAIL_AT(error, formula->node->at, "'default' names no target");
+    VEC_EACH (target, &recipe->targets)
+        target->is_default = !formula;
+    VEC_EACH (name, &names) {
+        uint32_t target = recipe_find_target(recipe, *name);
+        if (target == NO_ID)
+            return names_refuse_kind(recipe->keys->names, NAME_TARGET, *name, formula->node->at, error);
+        recipe->targets.items[target].is_default = true;
+    }
+    return true;
+}
+
+static bool settle_pairing(const struct recipe *recipe, struct target *target, struct scope *scope, struct error *error)
+{
+    const struct formula *formula = target->keys->of[KEY_PAIRED];
+    const char *axis = NULL;
+    if (!formula_text(formula, scope, recipe->keys->arena, &axis, error))
+        return false;
+    if (!axis)
+        return true;
+    target->paired = recipe_find_axis(recipe, axis);
+    if (target->paired == NO_ID)
+        return names_refuse_kind(recipe->keys->names, NAME_AXIS, axis, formula->node->at, error);
+    return target->axes & axis_bit(target->paired) ||
+           FAIL_AT(error, formula->node->at, "the target '%s' does not have the axis '%s'", target->name, axis);
+}
+
+/* After the targets that it needs. */
+static bool settle_target(const struct recipe *recipe, struct target *target, struct error *error)
+{
+    struct arena *arena = recipe->keys->arena;
+    struct formula *const *of = target->keys->of;
+    struct plain_scope plain;
+    struct scope *scope = &plain.scope;
+    plain_scope_init(&plain, recipe, target->keys->names, arena);
+    VEC_EACH (need, &target->needs) {
+        const struct target *needed = &recipe->targets.items[need->target];
+        need->gathers = !axes_cover(target->axes, needed->axes) || needed->repeat > 1;
+    }
+    return formula_bool(of[KEY_PARTIAL], scope, arena, &target->partial, error) &&
+           formula_bool(of[KEY_EXCLUSIVE], scope, arena, &target->exclusive, error) &&
+           formula_bool(of[KEY_STREAM], scope, arena, &target->stream, error) &&
+           formula_bool(of[KEY_ALWAYS], scope, arena, &target->always, error) &&
+           formula_bool(of[KEY_LOCAL], scope, arena, &target->local, error) &&
+           formula_count(of[KEY_REPEAT], scope, arena, 1, RECIPE_MOST_JOBS, &target->repeat, error) &&
+           formula_count(of[KEY_WARMUP], scope, arena, 0, RECIPE_MOST_JOBS, &target->warmup, error) &&
+           settle_pairing(recipe, target, scope, error);
+}
+
+static void take_digest(struct recipe *recipe)
+{
+    struct buf packed = {0};
+    pack_hash(&packed, recipe->keys->text_digest);
+    VEC_EACH (param, &recipe->params) {
+        pack_number(&packed, param->keys->given);
+        pack_value(&packed, param->keys->given ? param->value : value_null());
+    }
+    VEC_EACH (axis, &recipe->axes)
+        pack_strings(&packed, &axis->keys->words);
+    recipe->digest = hash_bytes(packed.data, packed.len);
+    buf_release(&packed);
+}
+
+bool recipe_finish(struct recipe *recipe, const char *output, struct error *error)
+{
+    if (!params_check_required(recipe, error) || !settle_names(recipe, output, error) ||
+        !settle_settings(recipe, error) || !link_recipe(recipe, error) || !settle_options(recipe, error) ||
+        !settle_default_targets(recipe, error))
+        return false;
+    VEC_EACH (id, &recipe->target_order)
+        if (!settle_target(recipe, &recipe->targets.items[*id], error))
+            return false;
+    take_digest(recipe);
+    return true;
+}

@@ -1,0 +1,15 @@
+/* The keys that each mapping of a recipe may have. Those inside `failures`, `extract`, `rows` and `reports` are listed
+ * by the code that reads them. */
+#pragma once
+
+#include "table/node.h"
+
+/* Besides these, the top level may have any key that starts with x-. */
+extern const struct key_doc recipe_top_keys[];
+extern const struct key_doc recipe_param_keys[];
+extern const struct key_doc recipe_axis_keys[];
+/* Also those of `defaults`. */
+extern const struct key_doc recipe_target_keys[];
+extern const struct key_doc recipe_publish_keys[];
+extern const struct key_doc recipe_resource_keys[];
+extern const struct key_doc recipe_guard_keys[];
