@@ -9,6 +9,7 @@
 struct asking {
     const struct task *task;
     struct mention sql;
+    struct sql_source *sources; /* the last has no name */
     VEC(const struct sheet *) read;
     bool read_open;
     const struct error *refused; /* why a table could not be had */
@@ -40,6 +41,8 @@ static bool load(void *context, const char *name, const struct table **table, st
     static const struct table blank = {.columns = {.items = nameless, .len = 1}};
     VEC_ADD(task->arena, &asking->read, sheet);
     asking->read_open |= sheet->open;
+    for (struct sql_source *source = asking->sources; source->name; source++)
+        source->open_ended |= sheet->open && text_equal(source->name, name);
     *table = sheet->columns.len ? &sheet->table : &blank;
     return true;
 }
@@ -101,23 +104,22 @@ static bool run_query(struct asking *asking, struct value bindings, struct table
 {
     const struct task *task = asking->task;
     struct strings names = task_table_names(task);
-    struct sql_source *sources = ARENA_ARRAY(task->arena, struct sql_source, names.len);
+    asking->sources = ARENA_ARRAY(task->arena, struct sql_source, names.len + 1);
     for (size_t i = 0; i < names.len; i++)
-        sources[i] = (struct sql_source){.name = names.items[i], .load = load, .context = asking};
-    if (sql_query(task->arena, asking->sql.text, sources, names.len, bindings, table, task->error))
+        asking->sources[i] = (struct sql_source){.name = names.items[i], .load = load, .context = asking};
+    if (sql_query(task->arena, asking->sql.text, asking->sources, names.len, bindings, table, task->error))
         return true;
     if (asking->refused) {
         *task->error = *asking->refused;
         return false;
     }
-    /* The column that it misses may be one of a table that has no rows yet. And in a trial each parameter is null,
-     * which LIMIT or a function may refuse. */
+    /* Without rows, a column may have been given to the wrong open table. And in a trial each parameter is null, which
+     * LIMIT or a function may refuse. */
     *table = (struct table){0};
-    bool misses_column = strstr(task->error->message, "column") != NULL;
-    bool misses_table = strstr(task->error->message, "table") != NULL;
-    if (task_is_trial(task) && bindings.len && !misses_column && !misses_table)
+    bool about_column = strstr(task->error->message, "column") != NULL;
+    if (task_is_trial(task) && bindings.len && !about_column && !strstr(task->error->message, "no such"))
         return asking->read_open = true;
-    return asking->read_open && misses_column;
+    return asking->read_open && about_column;
 }
 
 bool ask_sql(const struct task *task, struct mention sql, struct sheet *answer)

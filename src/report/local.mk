@@ -20,3 +20,5 @@ libxbench_a_SOURCES += \
 	src/report/terminal.c src/report/terminal.h \
 	src/report/views.c src/report/views.h \
 	src/report/reports.h
+
+unit_tests += tests/unit/digits_test tests/unit/ranking_test
