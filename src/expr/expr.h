@@ -64,6 +64,8 @@ bool expr_reads_files(const struct expr *expr);
  */
 void expr_describe(const struct expr *expr, struct buf *out);
 struct position expr_position(const struct expr *expr);
+/* For scope.substitute: if the part is an `if` form, its condition, its `then` and its `else`; else NULL. */
+const struct expr *const *expr_if_form_parts(const struct expr *part);
 
 /* If the text is a range, appends its values and sets *is_range. Fails for a range that is wrong or too long. */
 bool expr_parse_range(struct arena *arena, const char *text, struct values *values, bool *is_range,

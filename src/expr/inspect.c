@@ -97,6 +97,11 @@ bool expr_reads_files(const struct expr *expr)
     return false;
 }
 
+const struct expr *const *expr_if_form_parts(const struct expr *part)
+{
+    return part->kind == EXPR_FORM && part->parts[0]->kind == EXPR_CHOICE ? part->parts[0]->parts : NULL;
+}
+
 static void describe_text(const char *text, size_t len, struct buf *out)
 {
     buf_putc(out, '\'');

@@ -35,10 +35,14 @@ struct strings command_for_script(const char *script, struct arena *arena)
     return (struct strings){arena_copy(arena, words, sizeof words), COUNT_OF(words), COUNT_OF(words)};
 }
 
-static bool expand_script(const struct formula *shell, struct scope *scope, struct arena *arena,
-                          struct command *command, struct error *error)
+static bool expand_script(struct job_scope *job, struct scope *scope, struct arena *arena, struct command *command,
+                          struct error *error)
 {
-    if (!formula_text(shell, scope, arena, &command->script, error))
+    const struct formula *shell = job_key(job, KEY_SHELL);
+    bool previews = scope->substitute != NULL,
+         has_stand_ins = previews || (!job->devices && shell->reach.flags & REACH_DEVICE);
+    if (!formula_text(shell, scope, arena, &command->script, error) &&
+        !(has_stand_ins && lens_sketch_script(job, shell, previews, arena, &command->script, error)))
         return false;
     if (command->script)
         command->argv = command_for_script(command->script, arena);
@@ -223,7 +227,7 @@ static bool expand_parts(struct job_scope *job, lens_substitute *substitute, str
     }
     const char *root = job->places.root, *dir = job->places.dir;
     return (!of[KEY_RUN] || expand_words(of[KEY_RUN], scope, arena, command, error)) &&
-           (!of[KEY_SHELL] || expand_script(of[KEY_SHELL], scope, arena, command, error)) &&
+           (!of[KEY_SHELL] || expand_script(job, scope, arena, command, error)) &&
            expand_path(of[KEY_CWD], scope, root, arena, &command->cwd, error) &&
            expand_path(of[KEY_STDIN], scope, root, arena, &command->stdin_path, error) &&
            expand_path(of[KEY_DEPFILE], scope, dir, arena, &command->depfile, error) &&

@@ -1,11 +1,14 @@
 /* What the files behind expand.h share. */
 #pragma once
 
-#include "graph/job_frame.h"
+#include "graph/lens.h"
 
 struct strings command_for_script(const char *script, struct arena *arena);
 /* Text as it is, and anything else as JSON. */
 struct value command_file_content(struct value value, struct arena *arena);
+/* The value without the spellings that its numbers would have anyway, so that 2 packs the same whether it was written
+ * or came from a range. */
+struct value command_plain_numbers(struct value value, struct arena *arena);
 /* Sets *name to the tidy, relative form of a path that must be inside the job's folder. */
 bool command_name_in_folder(const struct formula *formula, const char *folder, const char *text, struct arena *arena,
                             const char **name, struct error *error);

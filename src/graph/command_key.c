@@ -46,10 +46,11 @@ static bool count_value(struct summary *summary, bool computed, struct value val
     pack_number(&summary->counted, computed);
     if (!computed)
         return true;
-    pack_value(&summary->counted, places_fold_value(&summary->lens->frame->job.places, summary->arena, value));
+    value = places_fold_value(&summary->lens->frame->job.places, summary->arena, value);
+    pack_value(&summary->counted, command_plain_numbers(value, summary->arena));
     size_t before = summary->shown.len;
     buf_printf(&summary->shown, " %s=", label);
-    value_print(&summary->shown, relocate(&summary->lens->frame->job.places, summary->arena, value));
+    value_print(&summary->shown, value);
     if (summary->shown.len > SHOWN_BYTES)
         buf_truncate(&summary->shown, before);
     return true;
@@ -96,20 +97,33 @@ static bool count_uses(struct summary *summary, const struct name_uses *uses)
     return true;
 }
 
-/* The stand-in has a hash of all that counts. Outside a script it also says what that is, for `xbench status`. */
-static bool summarize(struct lens *lens, const struct expr *part, const struct name_uses *uses, bool in_script,
-                      struct arena *arena, struct value *out, struct error *error)
+/* The stand-in has a hash of all that counts. Outside a script it also says what that is, for `xbench status`; inside
+ * one it is all digits, since some places there take nothing else. */
+static const char *stand_in(const struct summary *summary, bool in_script)
+{
+    struct hash hash = hash_bytes(summary->counted.data, summary->counted.len);
+    if (!in_script) {
+        const char *shown = places_unfold(&summary->lens->frame->job.places, summary->arena, buf_text(&summary->shown));
+        return arena_printf(summary->arena, "<%s #%s>", shown, hash_format(hash).text);
+    }
+    struct buf digits = {0};
+    for (size_t i = 0; i < sizeof hash.bytes; i++)
+        buf_printf(&digits, "%03u", hash.bytes[i]);
+    return buf_finish(&digits, summary->arena);
+}
+
+static bool summarize(struct lens *lens, const struct expr *part, bool in_script, struct arena *arena,
+                      struct value *out, struct error *error)
 {
     struct summary summary = {.lens = lens, .arena = arena, .error = error};
+    struct name_uses uses = {0};
+    expr_names(part, arena, &uses);
     expr_describe(part, &summary.shown);
     if (summary.shown.len > SHOWN_BYTES)
         buf_truncate(&summary.shown, 0);
     count_text(&summary, part);
-    bool ok = count_uses(&summary, uses);
-    struct hash_text hash = hash_format(hash_bytes(summary.counted.data, summary.counted.len));
-    const char *shown = places_fold(&plain_places, arena, buf_text(&summary.shown));
-    *out = value_text(in_script ? arena_printf(arena, "unkeyed.%s", hash.text)
-                                : arena_printf(arena, "<%s #%s>", shown, hash.text));
+    bool ok = count_uses(&summary, &uses);
+    *out = value_text(stand_in(&summary, in_script));
     buf_release(&summary.counted);
     buf_release(&summary.shown);
     return ok;
@@ -118,10 +132,12 @@ static bool summarize(struct lens *lens, const struct expr *part, const struct n
 static bool substitute(struct lens *lens, const struct expr *part, bool in_script, struct arena *arena,
                        struct value *out, struct error *error)
 {
-    struct name_uses uses = {0};
-    expr_names(part, arena, &uses);
-    if (names_reach(lens->resolver->names, &uses).flags & REACH_OUTSIDE_KEY)
-        return summarize(lens, part, &uses, in_script, arena, out, error);
+    /* Of an `if` form only the branch that is taken counts, unless the choice itself must not. */
+    const struct expr *const *form = expr_if_form_parts(part);
+    if (form && !(lens_reach(lens, form[0], arena).flags & REACH_OUTSIDE_KEY))
+        return lens_take_branch(lens, form, arena, out, error);
+    if (lens_reach(lens, part, arena).flags & REACH_OUTSIDE_KEY)
+        return summarize(lens, part, in_script, arena, out, error);
     if (!expr_eval(part, lens->inner, arena, out, error))
         return false;
     if (in_script)
@@ -178,10 +194,10 @@ static bool add_argv(struct key_maker *maker, const struct command *real)
 {
     const struct places *places = &maker->job->places;
     struct value value;
-    if (real->script) {
+    if (maker->target->keys->of[KEY_SHELL]) {
         if (!evaluate(maker, KEY_SHELL, substitute_in_script, &value))
             return false;
-        struct strings words = command_for_script(value_string(maker->arena, value), maker->arena);
+        struct strings words = value.text ? command_for_script(value.text, maker->arena) : (struct strings){0};
         add(maker, "argv", fold_words(&plain_places, maker->arena, &words));
     } else if (is_outside_key(maker->target->keys->of[KEY_RUN])) {
         if (!evaluate(maker, KEY_RUN, substitute_keyed, &value))

@@ -16,7 +16,9 @@
 static bool substitute_unknown(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
                                struct error *error)
 {
-    if (expr_eval(part, ((struct lens *)scope)->inner, arena, out, error))
+    struct lens *lens = (struct lens *)scope;
+    const struct expr *const *form = expr_if_form_parts(part);
+    if (form ? lens_take_branch(lens, form, arena, out, error) : expr_eval(part, lens->inner, arena, out, error))
         return true;
     *out = value_text(UNKNOWN);
     return error->kind == ERROR_NOT_YET;
@@ -174,6 +176,26 @@ bool expand_publish(struct job_scope *scope, struct arena *arena, struct publica
            job_blame(scope, error);
 }
 
+struct value command_plain_numbers(struct value value, struct arena *arena)
+{
+    if (value.kind == VALUE_LIST) {
+        struct value *items = arena_alloc(arena, value.len * sizeof *items);
+        for (size_t i = 0; i < value.len; i++)
+            items[i] = command_plain_numbers(value.items[i], arena);
+        value.items = items;
+    } else if (value.kind == VALUE_MAP) {
+        struct field *fields = arena_copy(arena, value.fields, value.len * sizeof *fields);
+        for (size_t i = 0; i < value.len; i++)
+            fields[i].value = command_plain_numbers(fields[i].value, arena);
+        value.fields = fields;
+    } else if (value.kind == VALUE_INT && value.text) {
+        value.text = value.text[0] == '+' || text_equal(value.text, "-0") ? value.text : NULL;
+    } else if (value.kind == VALUE_FLOAT && value.text) {
+        value.text = text_equal(value.text, value_string(arena, value_float(value.number))) ? NULL : value.text;
+    }
+    return value;
+}
+
 bool expand_read_names(struct job_scope *scope, struct arena *arena, struct value *bindings, struct value *lets,
                        struct error *error)
 {
@@ -186,6 +208,7 @@ bool expand_read_names(struct job_scope *scope, struct arena *arena, struct valu
             error_locate(error, binding->use.at);
             return job_blame(scope, error);
         }
+        field.value = command_plain_numbers(field.value, arena);
         VEC_ADD(arena, &bound, field);
     }
     VEC_EACH (name, &uses->result_lets)

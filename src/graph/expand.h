@@ -55,7 +55,7 @@ struct resource_use {
 
 struct limits {
     double timeout, stall;         /* seconds; 0 for none */
-    VEC(struct resource_use) uses; /* by the resource's number; an amount above what exists is an error */
+    VEC(struct resource_use) uses; /* by the resource's number; an amount above what is listed is an error */
 };
 
 bool expand_limits(struct job_scope *scope, struct arena *arena, struct limits *limits, struct error *error);

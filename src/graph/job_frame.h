@@ -1,4 +1,4 @@
-/* The part of a job's scope that only graph/ sees, and scopes that look through it. */
+/* The part of a job's scope that only graph/ sees. */
 #pragma once
 
 #include "graph/job_scope.h"
@@ -39,18 +39,3 @@ void device_scope_init(struct device_scope *scope, const struct recipe *recipe, 
 
 /* Adds to an error's message the cell that it arose in. Returns false. */
 bool job_blame(struct job_scope *scope, struct error *error);
-
-/* A scope that takes its names from another, and has its own way to substitute. */
-struct lens {
-    struct scope scope;
-    struct scope *inner;
-    struct job_frame *frame;
-    const struct resolver *resolver; /* says what the inner scope's names are */
-};
-
-typedef bool lens_substitute(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
-                             struct error *error);
-
-struct lens lens_make(struct job_scope *job, struct scope *inner, lens_substitute *substitute);
-/* For EXPAND_PREVIEW: what is not known yet gives its own text. */
-lens_substitute lens_preview;

@@ -1,6 +1,6 @@
 #include "graph/job_scope.h"
 
-#include "base/text.h"
+#include "graph/command.h"
 #include "graph/job_frame.h"
 
 #include <stdio.h>
@@ -62,10 +62,15 @@ static bool look_up_device(struct job_frame *frame, const struct name *name, con
                            struct value *out, struct error *error)
 {
     const char *const *devices = frame->job.devices;
-    if (devices && !devices[name->index])
-        return FAIL_AT(error, use->at, "this job has no device of '%s': its 'uses' does not take one", use->name);
-    *out = value_text(devices ? devices[name->index] : device_stand_in(name->text, frame->resolver.arena));
-    return true;
+    const char *device = devices ? devices[name->index] : NULL;
+    struct resource_uses uses = {0};
+    if (!devices && !command_resources(&frame->job, frame->resolver.arena, &uses, error))
+        return false;
+    VEC_EACH (resource, &uses.resources)
+        if (*resource == name->index)
+            device = device_stand_in(name->text, frame->resolver.arena);
+    *out = value_text(device);
+    return device || FAIL_AT(error, use->at, "this job has no device of '%s': its 'uses' does not take one", use->name);
 }
 
 static bool lookup(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,
@@ -123,48 +128,4 @@ struct job_scope *job_scope_new(struct arena *arena, const struct graph *graph, 
                                              .arena = arena,
                                              .choices = cell->choices}};
     return &frame->job;
-}
-
-static bool look_through(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,
-                         struct error *error)
-{
-    struct scope *inner = ((struct lens *)scope)->inner;
-    return inner->lookup(inner, use, arena, out, error);
-}
-
-struct lens lens_make(struct job_scope *job, struct scope *inner, lens_substitute *substitute)
-{
-    return (struct lens){{.lookup = look_through, .substitute = substitute, .root = inner->root},
-                         inner,
-                         job_frame(job),
-                         &job_frame(job)->resolver};
-}
-
-/* The formula of the `let`, default or field that a substitution consists of; or NULL. */
-static const struct formula *sole_formula(const struct job_frame *frame, const char *text, struct arena *arena)
-{
-    size_t len = strlen(text);
-    if (text[0] != '$')
-        return NULL;
-    const struct name *name = names_find(
-        frame->resolver.names, text[1] == '{' && len > 3 ? arena_strndup(arena, text + 2, len - 3) : text + 1);
-    return name ? resolver_formula(&frame->resolver, name) : NULL;
-}
-
-bool lens_preview(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
-                  struct error *error)
-{
-    struct lens *lens = (struct lens *)scope;
-    if (expr_eval(part, lens->inner, arena, out, error))
-        return true;
-    if (error->kind != ERROR_NOT_YET)
-        return false;
-    struct buf described = {0};
-    expr_describe(part, &described);
-    const char *text = buf_finish(&described, arena);
-    /* Of a `let`, all that is known can be shown. */
-    const struct formula *formula = sole_formula(lens->frame, text, arena);
-    if (!formula || !expr_eval(formula->expr, scope, arena, out, error))
-        *out = value_text(text);
-    return true;
 }

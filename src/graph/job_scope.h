@@ -12,7 +12,8 @@ struct job_scope {
     struct places places; /* with the job's own folder */
 
     /* The caller sets these before the first lookup. */
-    /* Gives T.dir, T.log, T.rows or T.VALUE (use->field) for the need with this number. */
+    /* Gives T.dir, T.log, T.rows or T.VALUE (use->field) for the need with this number. Without it, they are
+     * ERROR_NOT_YET. */
     bool (*of_need)(struct job_scope *scope, size_t need, const struct name_use *use, struct arena *arena,
                     struct value *out, struct error *error);
     void *context;

@@ -11,6 +11,7 @@ libxbench_a_SOURCES += \
 	src/graph/job_frame.h \
 	src/graph/job_scope.c src/graph/job_scope.h \
 	src/graph/jobs.c \
+	src/graph/lens.c src/graph/lens.h \
 	src/graph/resources.c src/graph/resources.h \
 	src/graph/tables.h \
 	src/graph/variables.c src/graph/variables.h

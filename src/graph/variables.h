@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "graph/job_frame.h"
+#include "graph/lens.h"
 
 /* A mapping to text or null, with the defaults' variables first. `substitute` may be NULL. With `for_key`, an inherited
  * part stands for itself, and is not read. */
