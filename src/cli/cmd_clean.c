@@ -1,0 +1,271 @@
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "cli/clean_scope.h"
+#include "store/project.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define USUAL_OUTPUTS "artifacts"
+
+enum { LONG_WORK_SECONDS = 600 };
+
+struct cleaner {
+    struct arena *arena;
+    struct console *console;
+    const struct arguments *arguments;
+    bool dry_run;
+    const char *root;
+    VEC(struct store *) stores;
+    struct clean_scope *scope; /* NULL to remove everything */
+    struct cleaning done;
+    bool declined;
+};
+
+static enum clean_choice choose(void *context, const char *job)
+{
+    return clean_scope_choose(((struct cleaner *)context)->scope, job);
+}
+
+static void list_path(void *context, const char *path)
+{
+    struct console *console = ((struct cleaner *)context)->console;
+    channel_add(&console->out, &console->pending, TINT_NONE, path);
+    console_print(console, "\n");
+}
+
+static bool clean_stores(struct cleaner *cleaner, struct cleaning *cleaning, struct error *error)
+{
+    cleaning->context = cleaner;
+    cleaning->choose = cleaner->scope ? choose : NULL;
+    VEC_EACH (store, &cleaner->stores)
+        if (!clean_store(*store, cleaning, error))
+            return false;
+    return true;
+}
+
+static bool user_agrees(struct console *console, const struct cleaning *trial)
+{
+    struct buf question = {0};
+    buf_printf(&question, "This removes %zu job%s that ran for %s. Go on? [y/N] ", trial->jobs, plural(trial->jobs),
+               clock_format_duration(trial->work_seconds).text);
+    console_tell(console, &question);
+    buf_release(&question);
+    char answer[LINE_MAX];
+    if (!fgets(answer, sizeof answer, stdin))
+        return false;
+    answer[strcspn(answer, "\r\n")] = '\0';
+    return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
+}
+
+static bool ask_and_clean(struct cleaner *cleaner, struct error *error)
+{
+    struct console *console = cleaner->console;
+    if (!cleaner->dry_run && !arguments_has(cleaner->arguments, OPTION_YES) && console->err.is_terminal &&
+        isatty(STDIN_FILENO)) {
+        struct cleaning trial = {.dry_run = true, .add_up_work = true};
+        if (!clean_stores(cleaner, &trial, error))
+            return false;
+        cleaner->declined = trial.work_seconds > LONG_WORK_SECONDS && !user_agrees(console, &trial);
+    }
+    cleaner->done.dry_run = cleaner->dry_run;
+    cleaner->done.removing = cleaner->dry_run || console->verbose ? list_path : NULL;
+    return cleaner->declined || clean_stores(cleaner, &cleaner->done, error);
+}
+
+static bool remove_everything(struct cleaner *cleaner, struct error *error)
+{
+    if (!ask_and_clean(cleaner, error))
+        return false;
+    for (size_t i = 0; !cleaner->dry_run && !cleaner->declined && i < cleaner->stores.len; i++) {
+        const char *output = cleaner->stores.items[i]->places.output;
+        if (!store_exists(output))
+            project_forget(cleaner->root, PROJECT_OUTPUTS, output);
+    }
+    return true;
+}
+
+/* The current folder, unless the default recipe puts the root elsewhere. */
+static bool find_root(struct cleaner *cleaner, struct error *error)
+{
+    struct error ignored;
+    const struct recipe *recipe = NULL;
+    if (!file_exists(PROJECT_FOLDER) && file_exists(DEFAULT_RECIPE))
+        recipe = recipe_load(cleaner->arena, DEFAULT_RECIPE, &ignored);
+    char folder[PATH_MAX];
+    if (!recipe && !getcwd(folder, sizeof folder))
+        return FAIL_SYSTEM(error, "cannot find the current folder");
+    cleaner->root = recipe ? recipe->root : arena_strdup(cleaner->arena, folder);
+    return true;
+}
+
+/* The list may have been deleted, so the usual place is looked at too. */
+static bool find_outputs(struct cleaner *cleaner, struct strings *outputs, struct error *error)
+{
+    struct arena *arena = cleaner->arena;
+    struct strings paths = {0}, real_paths = {0};
+    if (!project_paths(arena, cleaner->root, PROJECT_OUTPUTS, &paths, error))
+        return false;
+    const char *usual = path_join(arena, cleaner->root, USUAL_OUTPUTS);
+    struct folder_entries entries;
+    struct error ignored;
+    folder_list(usual, arena, &entries, &ignored);
+    VEC_EACH (entry, &entries)
+        VEC_ADD(arena, &paths, path_join(arena, usual, entry->name));
+    strings_sort_unique(&paths);
+    /* One folder under two names would wait for its own lock. */
+    VEC_EACH (path, &paths) {
+        char real[PATH_MAX];
+        if (store_exists(*path) && realpath(*path, real) && !strings_contain(&real_paths, real)) {
+            VEC_ADD(arena, &real_paths, arena_strdup(arena, real));
+            VEC_ADD(arena, outputs, *path);
+        }
+    }
+    return true;
+}
+
+static bool remove_history(struct cleaner *cleaner, struct error *error)
+{
+    const char *folder = path_join(cleaner->arena, cleaner->root, PROJECT_FOLDER);
+    if (cleaner->done.removing && file_exists(folder))
+        list_path(cleaner, PROJECT_FOLDER);
+    if (!cleaner->dry_run)
+        return tree_remove(folder, &cleaner->done.bytes, error);
+    cleaner->done.bytes += tree_size(folder);
+    return true;
+}
+
+/* Every folder is locked before any is touched, so that a run in one of them stops all of it. */
+static bool clean_root(struct cleaner *cleaner, struct error *error)
+{
+    struct strings outputs = {0};
+    if (!find_root(cleaner, error) || !find_outputs(cleaner, &outputs, error))
+        return false;
+    VEC_EACH (output, &outputs) {
+        struct store *store;
+        if (!clean_open(cleaner->arena, cleaner->root, *output, cleaner->dry_run, &store, error))
+            return false;
+        if (store)
+            VEC_ADD(cleaner->arena, &cleaner->stores, store);
+    }
+    return remove_everything(cleaner, error) &&
+           (cleaner->declined || !arguments_has(cleaner->arguments, OPTION_HISTORY) || remove_history(cleaner, error));
+}
+
+/* What is old is judged by the last run in the output folder. A guess at its settings could remove current results. */
+static bool recall_for_old(struct sweep *sweep, struct error *error)
+{
+    if (sweep->settings.assignments.len)
+        return FAIL(error, "--old goes by the last run's settings, and takes no others but --output");
+    const char *output = sweep->settings.output;
+    char folder[PATH_MAX];
+    if (output && getcwd(folder, sizeof folder)) {
+        output = path_resolve(sweep->arena, folder, output);
+        sweep_adopt(sweep, project_recall(sweep->arena, sweep->recipe->root, PROJECT_OUTPUTS, output));
+        sweep->settings.output = output;
+    }
+    return true;
+}
+
+static bool find_failed(struct sweep *sweep, struct error *error)
+{
+    struct selection narrow = sweep->selection;
+    sweep->selection = (struct selection){0};
+    bool ok = sweep_plan(sweep, error) && plan_survey(sweep->plan, error) && plan_take_stale(sweep->plan, error);
+    sweep->selection = narrow;
+    return ok;
+}
+
+static bool remove_some(struct cleaner *cleaner, struct sweep *sweep, struct error *error)
+{
+    if (arguments_has(cleaner->arguments, OPTION_OLD) && !sweep->recalled)
+        return FAIL(error, "--old needs the settings of the last run, which are no longer known; run the recipe first");
+    if (!sweep_build(sweep, error) || (arguments_has(cleaner->arguments, OPTION_FAILED) && !find_failed(sweep, error)))
+        return false;
+    cleaner->scope = clean_scope_new(sweep, error);
+    return cleaner->scope && ask_and_clean(cleaner, error) && store_save(sweep->store, error);
+}
+
+static bool is_narrowed_by_option(const struct arguments *arguments)
+{
+    return arguments_has(arguments, OPTION_WHERE) || arguments_has(arguments, OPTION_FAILED) ||
+           arguments_has(arguments, OPTION_OLD);
+}
+
+static bool clean_recipe(struct cleaner *cleaner, struct error *error)
+{
+    const struct arguments *arguments = cleaner->arguments;
+    if (arguments_has(arguments, OPTION_HISTORY))
+        return FAIL(error, "--history is about the whole root, and takes no recipe, target or setting");
+    struct sweep *sweep = ARENA_NEW(cleaner->arena, struct sweep);
+    if (!sweep_load(sweep, cleaner->arena, cleaner->console, arguments, error))
+        return false;
+    bool narrowed = is_narrowed_by_option(arguments) || sweep->operands.len || sweep->settings.assignments.len;
+    if (arguments_has(arguments, OPTION_OLD) && !recall_for_old(sweep, error))
+        return false;
+    sweep_recall(sweep);
+    if (!sweep_finish(sweep, error))
+        return false;
+    if (!store_exists(sweep->recipe->output))
+        return true;
+    cleaner->root = sweep->recipe->root;
+    struct arena first = {0};
+    bool ok = sweep_open(sweep, &first, cleaner->dry_run ? STORE_READ : STORE_CHANGE, error);
+    VEC_ADD(cleaner->arena, &cleaner->stores, sweep->store);
+    ok = ok && (narrowed ? remove_some(cleaner, sweep, error) : remove_everything(cleaner, error));
+    arena_release(&first);
+    if (!ok || !narrowed || cleaner->dry_run || !cleaner->done.jobs || !store_exists(sweep->recipe->output))
+        return ok;
+    /* The store is opened anew, so that nothing that was seen before the removal is believed after it. */
+    sweep->selection = (struct selection){0};
+    return sweep_survey(sweep, STORE_CHANGE, error) && sweep_refresh(sweep, error);
+}
+
+static void say_freed(const struct cleaner *cleaner)
+{
+    static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB"};
+    const struct cleaning *done = &cleaner->done;
+    double size = (double)done->bytes;
+    size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    if (!done->jobs && !done->bytes)
+        console_note(cleaner->console, "nothing to remove");
+    else
+        console_note(cleaner->console, "%s %zu job%s and %s %.*f %s", cleaner->dry_run ? "would remove" : "removed",
+                     done->jobs, plural(done->jobs), cleaner->dry_run ? "free" : "freed", unit > 0, size, units[unit]);
+}
+
+static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
+{
+    struct cleaner cleaner = {.arena = arena,
+                              .console = console,
+                              .arguments = arguments,
+                              .dry_run = arguments_has(arguments, OPTION_DRY_RUN)};
+    bool bare = !arguments->recipe && !arguments->words.len && !arguments_has(arguments, OPTION_OUTPUT) &&
+                !is_narrowed_by_option(arguments);
+    struct error error;
+    if (!(bare ? clean_root : clean_recipe)(&cleaner, &error))
+        return console_fail(console, &error);
+    if (cleaner.declined) {
+        console_warn(console, "nothing was removed");
+        return EXIT_FAILED;
+    }
+    say_freed(&cleaner);
+    return EXIT_OK;
+}
+
+const struct subcommand cmd_clean = {
+    .name = "clean",
+    .usage = "[RECIPE] [TARGET...] [NAME=VALUE...]",
+    .summary = "remove what xbench made",
+    .details = "On its own, removes all that xbench made from this folder, for every recipe. A recipe, targets, "
+               "settings and options narrow that down. Files that xbench did not make stay, unless they are in a "
+               "job's folder.",
+    .options = OPTIONS_SETTINGS | OPTION_BIT(DRY_RUN) | OPTION_BIT(WHERE) | OPTION_BIT(FAILED) | OPTION_BIT(OLD) |
+               OPTION_BIT(HISTORY) | OPTION_BIT(YES),
+    .perform = perform,
+};

@@ -1,0 +1,58 @@
+#include "cli/sweep.h"
+
+/* Files must hold current results only, so these are just shown. */
+static int show_with_stale(struct sweep *sweep)
+{
+    struct error error;
+    bool check_failed;
+    if (!sweep_survey(sweep, STORE_READ, &error))
+        return console_fail(sweep->console, &error);
+    size_t stale = sweep_count_stale(sweep);
+    if (!plan_take_stale(sweep->plan, &error) ||
+        !sweep_report(sweep, results_new(sweep->arena, sweep->plan, true), false, true, &check_failed, &error))
+        return console_fail(sweep->console, &error);
+    if (stale)
+        console_warn(sweep->console, "with --stale this includes %zu stale result%s", stale, plural(stale));
+    return check_failed ? sweep->recipe->failure_exit : EXIT_OK;
+}
+
+static int write_current(struct sweep *sweep)
+{
+    struct error error;
+    bool check_failed;
+    if (!sweep_survey(sweep, STORE_CHANGE, &error))
+        return console_fail(sweep->console, &error);
+    size_t stale = sweep_count_stale(sweep);
+    if (!sweep_report(sweep, results_new(sweep->arena, sweep->plan, false), !stale, true, &check_failed, &error) ||
+        !store_save(sweep->store, &error))
+        return console_fail(sweep->console, &error);
+    if (!stale)
+        return check_failed ? sweep->recipe->failure_exit : EXIT_OK;
+    console_warn(sweep->console, "replaced no file, since %zu result%s stale; --stale shows %s, and '%s' says why",
+                 stale, stale == 1 ? " is" : "s are", stale == 1 ? "it" : "them", sweep_advice(sweep, "status"));
+    return EXIT_FAILED;
+}
+
+static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
+{
+    struct sweep sweep;
+    struct error error;
+    if (!sweep_prepare(&sweep, arena, console, arguments, &error))
+        return console_fail(console, &error);
+    if (!store_exists(sweep.recipe->output)) {
+        console_warn(console, "there are no results in %s; '%s' makes them",
+                     sweep_show_path(arena, sweep.recipe->output), sweep_advice(&sweep, "run"));
+        return EXIT_FAILED;
+    }
+    return arguments_has(arguments, OPTION_STALE) ? show_with_stale(&sweep) : write_current(&sweep);
+}
+
+const struct subcommand cmd_report = {
+    .name = "report",
+    .usage = "[RECIPE] [TARGET...] [NAME=VALUE...]",
+    .summary = "make the reports again, running nothing",
+    .details = "Writes and shows the reports from the results that are there. While any result is stale it replaces "
+               "no file, and exits with 1.",
+    .options = OPTIONS_SETTINGS | OPTION_BIT(STALE),
+    .perform = perform,
+};

@@ -1,0 +1,181 @@
+#include "cli/causes.h"
+#include "cli/sweep.h"
+#include "cli/tally.h"
+#include "table/json.h"
+
+enum standing { IS_FRESH, IS_RESTORABLE, IS_SKIPPED, IS_NEW, IS_STALE, IS_REREAD, IS_WAITING, IS_BLOCKED, STANDINGS };
+
+static const struct {
+    const char *name;    /* in JSON */
+    const char *phrase;  /* after a count */
+    const char *heading; /* over its causes; NULL if it needs no explaining */
+} standings[STANDINGS] = {
+    [IS_FRESH] = {"fresh", "fresh", NULL},
+    [IS_RESTORABLE] = {"restore", "to restore", NULL},
+    [IS_SKIPPED] = {"skipped", "skipped", NULL},
+    [IS_NEW] = {"new", "new", NULL},
+    [IS_STALE] = {"stale", "stale", "Stale, because:"},
+    [IS_REREAD] = {"reread", "to read again", "To read again, because:"},
+    [IS_WAITING] = {"waiting", "waiting for others", NULL},
+    [IS_BLOCKED] = {"blocked", "blocked", "Blocked, because:"},
+};
+
+struct survey {
+    struct sweep *sweep;
+    size_t total, counts[STANDINGS];
+    struct tally tally; /* of current results */
+    struct causes causes[STANDINGS];
+    struct arena scratch;
+};
+
+static enum standing standing_of(const struct plan *plan, uint32_t job)
+{
+    static const enum standing of_state[] = {
+        [JOB_WAITING] = IS_WAITING, [JOB_FRESH] = IS_FRESH,     [JOB_RESTORE] = IS_RESTORABLE, [JOB_REREAD] = IS_REREAD,
+        [JOB_RUN] = IS_STALE,       [JOB_SKIPPED] = IS_SKIPPED, [JOB_BLOCKED] = IS_BLOCKED};
+    enum standing standing = of_state[plan_state(plan, job)];
+    return standing == IS_STALE && !plan_has_record(plan, job) ? IS_NEW : standing;
+}
+
+static void count_jobs(struct survey *survey)
+{
+    const struct plan *plan = survey->sweep->plan;
+    const struct outcome *outcomes = plan_outcomes(plan);
+    for (uint32_t job = 0; job < survey->sweep->graph->jobs.len; job++) {
+        if (!outcomes[job].selected)
+            continue;
+        survey->total++;
+        survey->counts[standing_of(plan, job)]++;
+        if (outcomes[job].result)
+            tally_add(&survey->tally, &outcomes[job]);
+    }
+}
+
+static bool is_current(const struct survey *survey)
+{
+    return survey->counts[IS_FRESH] + survey->counts[IS_RESTORABLE] + survey->counts[IS_SKIPPED] == survey->total;
+}
+
+/* The causes last until the next call. */
+static bool explain(struct survey *survey, uint32_t job, struct strings *causes, struct error *error)
+{
+    struct plan *plan = survey->sweep->plan;
+    enum standing standing = standing_of(plan, job);
+    const char *reason = plan_outcomes(plan)[job].reason;
+    arena_reset(&survey->scratch);
+    *causes = (struct strings){0};
+    if (standing == IS_BLOCKED && reason)
+        VEC_ADD(&survey->scratch, causes, reason);
+    else if (standings[standing].heading)
+        return plan_explain(plan, job, &survey->scratch, causes, error);
+    return true;
+}
+
+static void print_counts(const struct survey *survey)
+{
+    struct console *console = survey->sweep->console;
+    const char *separator = ": ";
+    console_print(console, "%zu job%s", survey->total, plural(survey->total));
+    for (enum standing standing = 0; standing < STANDINGS; standing++) {
+        if (survey->counts[standing]) {
+            console_print(console, "%s%zu %s", separator, survey->counts[standing], standings[standing].phrase);
+            separator = ", ";
+        }
+    }
+    console_print(console, survey->tally.len ? "\nCurrent results: " : "");
+    tally_print(&survey->tally, &console->out, &console->pending);
+    console_print(console, "\n");
+}
+
+static bool print_text(struct survey *survey, struct error *error)
+{
+    const struct sweep *sweep = survey->sweep;
+    struct console *console = sweep->console;
+    for (uint32_t job = 0; job < sweep->graph->jobs.len; job++) {
+        struct strings causes = {0};
+        if (plan_outcomes(sweep->plan)[job].selected && !explain(survey, job, &causes, error))
+            return false;
+        VEC_EACH (cause, &causes)
+            causes_add(&survey->causes[standing_of(sweep->plan, job)], *cause, job);
+    }
+    print_counts(survey);
+    for (enum standing standing = 0; standing < STANDINGS; standing++) {
+        if (!survey->causes[standing].jobs.len)
+            continue;
+        channel_add(&console->out, &console->pending, TINT_BOLD, standings[standing].heading);
+        buf_putc(&console->pending, '\n');
+        causes_print(&survey->causes[standing], sweep->graph, console->verbose, &console->pending);
+    }
+    if (survey->counts[IS_STALE] || survey->counts[IS_REREAD])
+        console_note(console, "'%s --stale' shows the stale results", sweep_advice(sweep, "report"));
+    return true;
+}
+
+static bool print_json_job(struct survey *survey, uint32_t job, struct error *error)
+{
+    const struct sweep *sweep = survey->sweep;
+    const struct outcome *outcome = &plan_outcomes(sweep->plan)[job];
+    struct strings causes;
+    if (!explain(survey, job, &causes, error))
+        return false;
+    const struct field fields[] = {
+        {"job", value_text(graph_job_name(sweep->graph, job, &survey->scratch))},
+        {"cell", value_text(graph_cell(sweep->graph, job)->name)},
+        {"target", value_text(graph_target(sweep->graph, job)->name)},
+        {"rep", value_int(sweep->graph->jobs.items[job].rep)},
+        {"state", value_text(standings[standing_of(sweep->plan, job)].name)},
+        {"status", value_text(outcome->status)},
+        {"reason", value_text(outcome->reason)},
+        {"causes", value_from_strings(&survey->scratch, &causes)},
+    };
+    json_write(&sweep->console->pending, value_map(fields, COUNT_OF(fields)), JSON_LINE);
+    return true;
+}
+
+/* A job to a line, written as they come, since there may be millions. */
+static bool print_json(struct survey *survey, struct error *error)
+{
+    struct console *console = survey->sweep->console;
+    console_print(console, "{\"current\": %s, \"counts\": {", is_current(survey) ? "true" : "false");
+    for (enum standing standing = 0; standing < STANDINGS; standing++)
+        console_print(console, "%s\"%s\": %zu", standing ? ", " : "", standings[standing].name,
+                      survey->counts[standing]);
+    console_print(console, "}, \"jobs\": [");
+    const char *separator = "";
+    for (uint32_t job = 0; job < survey->sweep->graph->jobs.len; job++) {
+        if (!plan_outcomes(survey->sweep->plan)[job].selected)
+            continue;
+        console_print(console, "%s\n", separator);
+        separator = ",";
+        if (!print_json_job(survey, job, error))
+            return false;
+    }
+    console_print(console, "\n]}\n");
+    return true;
+}
+
+static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
+{
+    struct sweep sweep;
+    struct error error;
+    if (!sweep_prepare(&sweep, arena, console, arguments, &error) || !sweep_survey(&sweep, STORE_READ, &error))
+        return console_fail(console, &error);
+    struct survey survey = {.sweep = &sweep};
+    count_jobs(&survey);
+    bool ok = (arguments_has(arguments, OPTION_JSON) ? print_json : print_text)(&survey, &error);
+    for (enum standing standing = 0; standing < STANDINGS; standing++)
+        causes_release(&survey.causes[standing]);
+    tally_release(&survey.tally);
+    arena_release(&survey.scratch);
+    return !ok ? console_fail(console, &error) : is_current(&survey) ? EXIT_OK : EXIT_FAILED;
+}
+
+const struct subcommand cmd_status = {
+    .name = "status",
+    .usage = "[RECIPE] [TARGET...] [NAME=VALUE...]",
+    .summary = "say what is stale, and why",
+    .details = "Counts the jobs by their state, and names the file, argument, variable or stamp that made each stale "
+               "one stale. Changes nothing. Exits with 1 if a run has work to do.",
+    .options = OPTIONS_SETTINGS | OPTION_BIT(WHERE) | OPTION_BIT(JSON),
+    .perform = perform,
+};

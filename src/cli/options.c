@@ -1,0 +1,60 @@
+#include "cli/options.h"
+
+#include <string.h>
+
+static const char *const colors[] = {"auto", "always", "never", NULL};
+static const char *const formats[] = {"table", "csv", "tsv", "json", "jsonl", "md", NULL};
+
+static const struct option options[OPTION_COUNT] = {
+    [OPTION_JOBS] = {"jobs", 'j', "N", .help = "run N jobs at once; auto is one for each CPU"},
+    [OPTION_DRY_RUN] = {"dry-run", 'n', .help = "show what would be done, and change nothing",
+                        .excludes = OPTION_BIT(JSON)},
+    [OPTION_FORCE] = {"force", 'B', .help = "run the named targets' jobs even if they are fresh"},
+    [OPTION_RETRY_FAILED] = {"retry-failed", 0, "STATUS,...",
+                             .help = "rerun unexpected failures, or jobs with these statuses",
+                             .value_is_optional = true},
+    [OPTION_WHERE] = {"where", 0, "EXPR", .help = "work only on the cells for which EXPR holds"},
+    [OPTION_OUTPUT] = {"output", 'o', "DIR", .help = "use DIR as the output folder"},
+    [OPTION_FAIL_FAST] = {"fail-fast", .help = "start no job after an unexpected failure",
+                          .excludes = OPTION_BIT(KEEP_GOING)},
+    [OPTION_KEEP_GOING] = {"keep-going", 'k', .help = "go on after a failure (the default)"},
+    [OPTION_JSON] = {"json", .help = "print JSON, for other programs"},
+    [OPTION_FOLLOW] = {"follow", 'f', .help = "keep printing until the job has ended",
+                       .excludes = OPTION_BIT(FAILED) | OPTION_BIT(INPUTS)},
+    [OPTION_FAILED] = {"failed", .help = "only the jobs that failed"},
+    [OPTION_INPUTS] = {"inputs", .help = "list the files that the job depends on"},
+    [OPTION_FORMAT] = {"format", 0, "FORMAT", .help = "table (the default), csv, tsv, json, jsonl or md",
+                       .choices = formats},
+    [OPTION_STALE] = {"stale", .help = "use each job's last result, even a stale one"},
+    [OPTION_OLD] = {"old", .help = "only earlier results, and jobs that the last run lacked"},
+    [OPTION_HISTORY] = {"history", .help = "also remove the root's .xbench, with the history",
+                        .excludes = OPTION_BIT(FAILED) | OPTION_BIT(OLD) | OPTION_BIT(WHERE) | OPTION_BIT(OUTPUT)},
+    [OPTION_YES] = {"yes", 'y', .help = "do not ask before removing long work"},
+    [OPTION_DIRECTORY] = {"directory", 'C', "DIR", .help = "change to DIR first"},
+    [OPTION_VERBOSE] = {"verbose", 'v', .help = "say more, and shorten no list", .excludes = OPTION_BIT(QUIET)},
+    [OPTION_QUIET] = {"quiet", .help = "print only results, warnings and failures"},
+    [OPTION_COLOR] = {"color", 0, "WHEN", .help = "auto (the default), always or never", .choices = colors},
+    [OPTION_HELP] = {"help", 'h', .help = "describe xbench, a command or a recipe"},
+    [OPTION_VERSION] = {"version", .help = "print xbench's version"},
+};
+
+const struct option *option_get(enum option_id id)
+{
+    return &options[id];
+}
+
+enum option_id option_find(const char *name, size_t len)
+{
+    enum option_id id = 0;
+    while (id < OPTION_COUNT && (strlen(options[id].name) != len || memcmp(options[id].name, name, len) != 0))
+        id++;
+    return id;
+}
+
+enum option_id option_find_letter(char letter)
+{
+    enum option_id id = 0;
+    while (id < OPTION_COUNT && options[id].letter != letter)
+        id++;
+    return id;
+}

@@ -1,0 +1,29 @@
+#include "cli/subcommand.h"
+
+#include "base/text.h"
+
+static const struct subcommand *const all[] = {
+    &cmd_run, &cmd_status, &cmd_log, &cmd_query, &cmd_report, &cmd_accept, &cmd_graph, &cmd_check, &cmd_clean, NULL,
+};
+
+const struct subcommand *const *subcommands(void)
+{
+    return all;
+}
+
+const struct subcommand *subcommand_find(const char *name)
+{
+    const struct subcommand *const *each = all;
+    while (*each && !text_equal((*each)->name, name))
+        each++;
+    return *each;
+}
+
+const char *subcommand_nearest(const char *wrong)
+{
+    const char *names[COUNT_OF(all)];
+    size_t count = 0;
+    for (; all[count]; count++)
+        names[count] = all[count]->name;
+    return text_nearest(wrong, names, count);
+}
