@@ -53,6 +53,13 @@ static bool check_sense(const struct node_entry *entry, const struct failure_rul
     if (rule->kill && by_status)
         return FAIL_AT(error, node_entry(entry->node, "returncode")->at,
                        "'returncode' cannot go with 'kill': a job that is still running has no exit status");
+    bool has_policy = rule->expected || rule->transient || rule->retry || rule->stop;
+    if ((rule->match || by_status) && has_policy && text_equal(rule->name, "failed")) {
+        error_at(error, entry->at,
+                 "the policy of 'failed' holds for every failed job, not only those that this rule fits");
+        error_hint(error, "give the rule a name of its own");
+        return false;
+    }
     if (rule->match || by_status)
         return true;
     for (size_t i = 0; i < COUNT_OF(built_in); i++)

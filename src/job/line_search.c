@@ -1,12 +1,15 @@
 #include "job/line_search.h"
 
+#include "base/clock.h"
+
 #include <time.h>
 
-enum { TUNE_FROM = 16 * 1024, SAMPLE_BYTES = 1024, FIRST_STRIDE = 256, MOST_STRIDE = 32 * 1024, CALLS_A_LOOK = 4 };
+enum { TUNE_FROM = 16 * 1024, SAMPLE_BYTES = 1024, FIRST_STRIDE = 256, MOST_STRIDE = 16 * 1024, CALLS_A_LOOK = 4 };
 
 /* PCRE2's own limit counts afresh at each place in each line, so by itself it would let a large log take days. An
  * ordinary pattern takes a hundredth of what these allow. */
 static const double MOST_CREDIT = 3, CREDIT_A_BYTE = 0.5 / (1024 * 1024);
+static const double SLOW_CALL = 0.02;
 
 void line_search_init(struct line_search *search, struct pattern *pattern)
 {
@@ -34,20 +37,19 @@ bool line_search_start(struct line_search *search, const char *text, size_t len)
 }
 
 /* Charges the CPU time since the last look. That clock costs a system call, so it is read only when the coarse one has
- * moved, which is what this returns. */
-static bool charge(struct line_search *search)
+ * moved. */
+static void charge(struct line_search *search)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
     if (now.tv_nsec == search->tick)
-        return false;
+        return;
     search->tick = now.tv_nsec;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     double cpu = (double)now.tv_sec + (double)now.tv_nsec / 1e9;
     if (search->cpu >= 0)
         search->credit -= cpu - search->cpu;
     search->cpu = cpu;
-    return true;
 }
 
 static enum pattern_result fail_slow(const struct line_search *search, struct error *error)
@@ -61,14 +63,16 @@ static enum pattern_result find_by_strides(struct line_search *search, const cha
                                            struct pattern_window window, struct error *error)
 {
     size_t last = window.last_start, stride = FIRST_STRIDE;
-    charge(search);
-    while (search->credit > 0) {
+    for (charge(search); search->credit > 0; charge(search)) {
+        double start = clock_steady();
         window.last_start = last - window.from > stride ? window.from + stride : last;
         enum pattern_result result = pattern_find_in(search->pattern, line, len, window, error);
-        bool slow = charge(search);
         if (result != PATTERN_NO_MATCH || window.last_start == last)
             return result;
-        stride = slow ? FIRST_STRIDE : stride < MOST_STRIDE ? stride * 2 : stride;
+        if (clock_steady() - start > SLOW_CALL)
+            stride = stride / 4 + 1;
+        else if (stride < MOST_STRIDE)
+            stride *= 4;
         window.from = window.last_start + 1;
     }
     return fail_slow(search, error);

@@ -12,6 +12,7 @@ struct literal {
     unsigned char bytes[LITERAL_MOST_BYTES];
     uint8_t len;
     uint8_t probes[2]; /* the two places that are compared first */
+    bool rare;         /* the first of them alone rules out nearly every place */
 };
 
 /* Every line that the pattern matches holds one of these. With a count of 0, nothing is known. */

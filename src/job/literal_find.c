@@ -29,6 +29,7 @@ void literals_tune(struct literals *literals, const char *sample, size_t len)
     for (struct literal *literal = literals->items; literal < literals->items + literals->count; literal++) {
         literal->probes[0] = rarest(literal, counts, -1);
         literal->probes[1] = rarest(literal, counts, literal->probes[0]);
+        literal->rare = counts[literal->bytes[literal->probes[0]]] == 0;
     }
 }
 
@@ -72,9 +73,14 @@ __attribute__((target("avx2"))) static size_t skip_by_64(const struct literal *l
     const char *first = text + literal->probes[0], *second = text + literal->probes[1];
     __m256i a = _mm256_set1_epi8((char)literal->bytes[literal->probes[0]]);
     __m256i b = _mm256_set1_epi8((char)literal->bytes[literal->probes[1]]);
-    for (; at + 64 <= places; at += 64) {
-        __m256i low = _mm256_and_si256(probe(first + at, a), probe(second + at, b));
-        __m256i high = _mm256_and_si256(probe(first + at + 32, a), probe(second + at + 32, b));
+    bool rare = literal->rare;
+    /* The first step is short, so that the loads of the first probe do not straddle cache lines. */
+    for (size_t step = 64 - (uintptr_t)(first + at) % 64; at + 64 <= places; at += step, step = 64) {
+        __m256i low = probe(first + at, a), high = probe(first + at + 32, a);
+        if (rare && !_mm256_movemask_epi8(_mm256_or_si256(low, high)))
+            continue;
+        low = _mm256_and_si256(low, probe(second + at, b));
+        high = _mm256_and_si256(high, probe(second + at + 32, b));
         if (!_mm256_movemask_epi8(_mm256_or_si256(low, high)))
             continue;
         uint64_t hits = (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)(uint32_t)_mm256_movemask_epi8(high) << 32;

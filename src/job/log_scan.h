@@ -6,7 +6,7 @@
 #include "base/pattern.h"
 #include "base/vec.h"
 
-enum { LOG_PIECE = 1024 * 1024, LOG_OVERLAP = 64 * 1024, LOG_BLOCK = 128 * 1024 };
+enum { LOG_PIECE = 1024 * 1024, LOG_OVERLAP = 64 * 1024, LOG_BLOCK = 256 * 1024 };
 
 enum log_wants {
     LOG_FIRST,

@@ -8,7 +8,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-enum { MOST_THREADS = 8, BLOCKS_A_SPAN = 8, SLOTS = 16, MOST_KEPT_LINES = 256 };
+enum { MOST_THREADS = 8, BLOCKS_A_SPAN = 4, SLOTS = 16, MOST_KEPT_LINES = 1024 };
 
 /* What is left of one span of the file, waiting for its turn. */
 struct slot {
@@ -104,12 +104,13 @@ static void sift_block(struct sifter *sifter, char *data, size_t len, struct buf
         buf_add(out, data, len);
         return;
     }
-    /* Whatever is fed next must not pass for the rest of a CRLF. */
-    *first_end = '\n';
     char *tail = data + usable;
     while (tail[-1] != '\n' && tail[-1] != '\r')
         tail--;
     buf_add(out, data, (size_t)(first_end + 1 - data));
+    /* Or else an empty line that comes next would pass for the rest of a CRLF. */
+    if (*first_end == '\r')
+        buf_putc(out, '\n');
     sift_lines(sifter, first_end + 1, (size_t)(tail - first_end - 1), out);
     buf_add(out, tail, (size_t)(data + len - tail));
 }

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-enum { BLOCKS_A_POLL = 8 };
+enum { BLOCKS_A_POLL = 4 };
 
 struct followed {
     const char *path;

@@ -58,6 +58,20 @@ static void test_the_scan_agrees_with_matching_each_line(void **state)
     assert_true(filtered > 300);
 }
 
+static void test_line_ends_may_fall_anywhere_in_a_block(void **state)
+{
+    (void)state;
+    struct arena arena = {0};
+    struct error error;
+    struct pattern *pattern = pattern_compile(&arena, "^$", &error);
+    const char *log = "a\r\r\r\n\n\rb\r\n\r\nc\rd\n\n\r\r";
+    size_t matched = 0;
+    for (size_t block = 1; block <= strlen(log); block++)
+        assert_null(oracle_compare(&arena, pattern, LOG_EVERY, log, strlen(log), block, true, &matched));
+    assert_int_equal(matched, strlen(log));
+    arena_release(&arena);
+}
+
 static void test_literals(void **state)
 {
     (void)state;
@@ -223,6 +237,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_the_scan_agrees_with_matching_each_line),
+        cmocka_unit_test(test_line_ends_may_fall_anywhere_in_a_block),
         cmocka_unit_test(test_literals),
         cmocka_unit_test(test_cleaning),
         scratch_unit_test(test_a_long_line_has_each_match_once),

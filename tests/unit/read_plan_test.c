@@ -40,6 +40,7 @@ static void test_mistakes_are_found_at_their_place(void **state)
         {"failures: [a]", "[a]", "mapping"},
         {"failures: {pass: x}", "pass", "cannot be named"},
         {"failures: {pending: {stop: 1}}", "pending", "cannot be named"},
+        {"failures: {failed: {returncode: 3, expected: true}}", "failed", "every failed job"},
         {"failures: {a b: x}", "a b", "only letters"},
         {"failures: {oom: {mach: x}}", "mach", "match"},
         {"failures: {oom: {expected: true}}", "oom", "fits no job"},
