@@ -1,7 +1,7 @@
 #include "report/ask.h"
 
 #include "base/text.h"
-#include "report/names.h"
+#include "report/bindings.h"
 #include "table/sql.h"
 
 #include <strings.h>
@@ -56,7 +56,7 @@ static bool bind_parameters(const struct task *task, struct mention sql, struct 
     struct field *fields = ARENA_ARRAY(task->arena, struct field, parameters.len);
     for (size_t i = 0; i < parameters.len; i++) {
         fields[i].name = parameters.items[i];
-        if (!names_value(task, (struct mention){fields[i].name, sql.at}, &fields[i].value))
+        if (!bindings_value(task, (struct mention){fields[i].name, sql.at}, &fields[i].value))
             return false;
     }
     *bindings = value_map(fields, parameters.len);

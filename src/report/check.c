@@ -1,7 +1,7 @@
 #include "report/check.h"
 
 #include "base/text.h"
-#include "report/names.h"
+#include "report/bindings.h"
 #include "table/stats.h"
 
 enum { MOST_LISTED = 10 };
@@ -81,42 +81,42 @@ static const char *explain(const struct task *task, const struct report_check *c
 }
 
 /* Sets *why to the reason of the first check that does not hold, or leaves it. */
-static bool try_checks(const struct task *task, struct names *names, const struct sheet *sheet, size_t row,
+static bool try_checks(const struct task *task, struct bindings *bindings, const struct sheet *sheet, size_t row,
                        struct arena *scratch, const char **why)
 {
     VEC_EACH (check, &task->report->checks) {
         struct value value;
-        if (!names_evaluate(names, check->that, row, scratch, &value)) {
+        if (!bindings_evaluate(bindings, check->that, row, scratch, &value)) {
             if (task->error->kind == ERROR_NULL)
                 continue;
             return false;
         }
         if (value_is_true(value))
             continue;
-        bool has_message = check->message && names_evaluate(names, check->message, row, task->arena, &value);
+        bool has_message = check->message && bindings_evaluate(bindings, check->message, row, task->arena, &value);
         *why = has_message ? value_string(task->arena, value) : explain(task, check, sheet, row);
         break;
     }
     return true;
 }
 
-static bool bind_checks(const struct task *task, struct names *names)
+static bool bind_checks(const struct task *task, struct bindings *bindings)
 {
     VEC_EACH (check, &task->report->checks)
-        if (!names_bind(names, check->that) || (check->message && !names_bind(names, check->message)))
+        if (!bindings_bind(bindings, check->that) || (check->message && !bindings_bind(bindings, check->message)))
             return false;
     return true;
 }
 
 /* A comparison without an interval says `unclear` whatever was measured, so a gate on it could not fail. One that this
  * command was not asked to measure is passed over. */
-static bool judge_row(const struct task *task, struct names *names, const struct sheet *sheet, size_t row,
+static bool judge_row(const struct task *task, struct bindings *bindings, const struct sheet *sheet, size_t row,
                       struct arena *scratch, const char **why)
 {
-    uint32_t column = sheet_find_role(sheet, COLUMN_PAIRS);
+    uint32_t column = sheet_find_role(sheet, COLUMN_VERDICT) == NO_ID ? NO_ID : sheet_find_role(sheet, COLUMN_PAIRS);
     struct value pairs = column == NO_ID ? value_null() : sheet->table.rows[row][column];
     if (pairs.kind != VALUE_INT || pairs.integer >= STATS_LEAST_FOR_INTERVAL)
-        return try_checks(task, names, sheet, row, scratch, why);
+        return try_checks(task, bindings, sheet, row, scratch, why);
     if (!sheet->origins[row]->left_out)
         *why = arena_printf(task->arena, "a verdict needs %d pairs of samples or more, and there %s %d",
                             STATS_LEAST_FOR_INTERVAL, pairs.integer == 1 ? "is" : "are", (int)pairs.integer);
@@ -140,12 +140,12 @@ bool check_rows(const struct task *task, struct sheet *sheet)
 {
     if (!task->report->checks.len)
         return true;
-    struct names *names = names_new(task, sheet);
+    struct bindings *bindings = bindings_new(task, sheet);
     const char **verdicts = ARENA_ARRAY(task->arena, const char *, sheet->table.row_count);
     struct arena scratch = {0};
-    bool ok = bind_checks(task, names);
+    bool ok = bind_checks(task, bindings);
     for (size_t row = 0; ok && row < sheet->table.row_count; row++) {
-        ok = judge_row(task, names, sheet, row, &scratch, &verdicts[row]);
+        ok = judge_row(task, bindings, sheet, row, &scratch, &verdicts[row]);
         arena_reset(&scratch);
     }
     arena_release(&scratch);
@@ -156,9 +156,10 @@ bool check_rows(const struct task *task, struct sheet *sheet)
 
 bool check_value(const struct task *task)
 {
-    struct names *names = names_new(task, NULL);
+    struct bindings *bindings = bindings_new(task, NULL);
     const char *why = NULL;
-    if (!bind_checks(task, names) || (!task_is_trial(task) && !try_checks(task, names, NULL, 0, task->arena, &why)))
+    if (!bind_checks(task, bindings) ||
+        (!task_is_trial(task) && !try_checks(task, bindings, NULL, 0, task->arena, &why)))
         return false;
     if (why)
         check_fail(task, why);

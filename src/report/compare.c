@@ -1,9 +1,9 @@
 #include "report/compare.h"
 
 #include "base/text.h"
+#include "report/bindings.h"
 #include "report/check.h"
 #include "report/groups.h"
-#include "report/names.h"
 #include "report/ranking.h"
 #include "table/stats.h"
 
@@ -65,7 +65,7 @@ static bool find_pairing(struct comparison *comparison)
     const struct report_compare *keys = &task->report->compare;
     uint32_t column = sheet_find_role(&comparison->source, COLUMN_REP);
     if (column == NO_ID && !keys->pair.text &&
-        !names_own_column(task, &comparison->source, (struct mention){"rep", keys->across.at}, &column)) {
+        !bindings_own_column(task, &comparison->source, (struct mention){"rep", keys->across.at}, &column)) {
         error_at(task->error, keys->across.at, "'compare' pairs samples by 'rep', which its table does not have");
         error_hint(task->error, "take it from 'jobs' or a target, or name a column as 'pair'");
         return false;
@@ -74,7 +74,7 @@ static bool find_pairing(struct comparison *comparison)
         VEC_ADD(task->arena, &comparison->pairing, column);
     if (!keys->pair.text)
         return true;
-    if (!names_column(task, &comparison->source, keys->pair, &column))
+    if (!bindings_column(task, &comparison->source, keys->pair, &column))
         return false;
     groups_add_column(task->arena, &comparison->pairing, column);
     return column != comparison->across ||
@@ -87,9 +87,9 @@ static bool find_columns(struct comparison *comparison)
     const struct report_compare *keys = &task->report->compare;
     struct sheet *source = &comparison->source;
     struct ids by = {0};
-    if (!names_column(task, source, keys->value, &comparison->value) ||
-        !names_column(task, source, keys->across, &comparison->across) ||
-        !names_columns(task, source, &keys->by, &by) || !find_pairing(comparison))
+    if (!bindings_column(task, source, keys->value, &comparison->value) ||
+        !bindings_column(task, source, keys->across, &comparison->across) ||
+        !bindings_columns(task, source, &keys->by, &by) || !find_pairing(comparison))
         return false;
     for (uint32_t i = 0; i < source->columns.len; i++)
         if (source->columns.items[i].role == COLUMN_AXIS && !groups_has_column(&comparison->pairing, i))
@@ -249,6 +249,8 @@ static void add_columns(struct comparison *comparison)
                                                             : COLUMN_VALUE};
         if (i == STAT_BASELINE || i == STAT_MEDIAN)
             column.unit = source->columns.items[comparison->value].unit;
+        if (column.role == COLUMN_VALUE)
+            column.scale = i < STAT_RATIO ? 2 : 3;
         while (sheet_has_like(&comparison->out, column.name))
             column.name = arena_printf(comparison->arena, "compare_%s", column.name);
         sheet_add_column(comparison->arena, &comparison->out, column);

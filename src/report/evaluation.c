@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "report/ask.h"
+#include "report/bindings.h"
 #include "report/check.h"
 #include "report/compare.h"
-#include "report/names.h"
 #include "report/pivot.h"
 #include "report/steps.h"
 
@@ -137,9 +137,9 @@ static bool make_table(const struct task *task)
 static bool make_value(const struct task *task)
 {
     struct made *made = task->made;
-    struct names *names = names_new(task, NULL);
-    if (!names_bind(names, task->report->value) ||
-        (!task_is_trial(task) && !names_evaluate(names, task->report->value, 0, task->arena, &made->value)))
+    struct bindings *bindings = bindings_new(task, NULL);
+    if (!bindings_bind(bindings, task->report->value) ||
+        (!task_is_trial(task) && !bindings_evaluate(bindings, task->report->value, 0, task->arena, &made->value)))
         return false;
     struct value list = made->value.kind == VALUE_MAP ? value_list(&made->value, 1) : made->value;
     struct table table = {0};

@@ -1,5 +1,6 @@
 libxbench_a_SOURCES += \
 	src/report/ask.c src/report/ask.h \
+	src/report/bindings.c src/report/bindings.h \
 	src/report/check.c src/report/check.h \
 	src/report/compare.c src/report/compare.h \
 	src/report/compile.c \
@@ -10,7 +11,6 @@ libxbench_a_SOURCES += \
 	src/report/groups.c src/report/groups.h \
 	src/report/junit.c src/report/junit.h \
 	src/report/make.c \
-	src/report/names.c src/report/names.h \
 	src/report/pivot.c src/report/pivot.h \
 	src/report/podium.c src/report/podium.h \
 	src/report/ranking.c src/report/ranking.h \

@@ -2,8 +2,8 @@
 
 #include "base/map.h"
 #include "base/text.h"
+#include "report/bindings.h"
 #include "report/groups.h"
-#include "report/names.h"
 #include "report/ranking.h"
 #include "table/stats.h"
 
@@ -92,6 +92,7 @@ static void add_body_column(struct pivot *pivot, const char *name)
 {
     struct column column = pivot->source.columns.items[pivot->value];
     column.name = name;
+    column.scale = 1;
     column.role = column_is_measured(&column) ? column.role : COLUMN_VALUE;
     column.number = pivot->source.columns.items[pivot->value].role == COLUMN_VALUE ? column.number : 0;
     column.entry = (uint32_t)(pivot->grid.columns.len - pivot->down.len + 1);
@@ -237,9 +238,9 @@ bool pivot_apply(const struct task *task, struct sheet *sheet)
 {
     const struct report_pivot *keys = &task->report->pivot;
     struct pivot pivot = {.task = task, .arena = task->arena};
-    if (!names_columns(task, sheet, &keys->rows, &pivot.down) ||
-        !names_columns(task, sheet, &keys->columns, &pivot.across) ||
-        !names_column(task, sheet, keys->value, &pivot.value))
+    if (!bindings_columns(task, sheet, &keys->rows, &pivot.down) ||
+        !bindings_columns(task, sheet, &keys->columns, &pivot.across) ||
+        !bindings_column(task, sheet, keys->value, &pivot.value))
         return false;
     for (size_t i = 0; i < pivot.across.len; i++)
         if (groups_has_column(&pivot.down, pivot.across.items[i]))

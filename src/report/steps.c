@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "report/bindings.h"
 #include "report/groups.h"
-#include "report/names.h"
 #include "report/ranking.h"
 
 #include <math.h>
@@ -13,13 +13,13 @@ bool step_where(const struct task *task, struct sheet *sheet)
     const struct expr *where = task->report->where;
     if (!where)
         return true;
-    struct names *names = names_new(task, sheet);
+    struct bindings *bindings = bindings_new(task, sheet);
     struct arena scratch = {0};
     struct ids kept = {0};
-    bool ok = names_bind(names, where);
+    bool ok = bindings_bind(bindings, where);
     for (uint32_t row = 0; ok && row < sheet->table.row_count; row++) {
         struct value holds;
-        if (!names_evaluate(names, where, row, &scratch, &holds))
+        if (!bindings_evaluate(bindings, where, row, &scratch, &holds))
             ok = task->error->kind == ERROR_NULL;
         else if (value_is_true(holds))
             VEC_ADD(task->arena, &kept, row);
@@ -56,7 +56,7 @@ bool step_best(const struct task *task, struct sheet *sheet)
     uint32_t column;
     if (!best->value.text)
         return true;
-    if (!names_column(task, sheet, best->value, &column) || !names_columns(task, sheet, &best->by, &by))
+    if (!bindings_column(task, sheet, best->value, &column) || !bindings_columns(task, sheet, &best->by, &by))
         return false;
     struct groups groups = groups_make(task->arena, sheet, &by);
     for (size_t group = 0; group < groups.count; group++) {
@@ -100,7 +100,7 @@ static int compare_rows(const void *first, const void *second, void *context)
 
 static bool find_sort_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
 {
-    if (names_column(task, sheet, name, column))
+    if (bindings_column(task, sheet, name, column))
         return true;
     VEC_EACH (renamed, &task->report->columns)
         if (text_equal(renamed->name.text, name.text) && !text_equal(renamed->source.text, name.text))
@@ -137,7 +137,7 @@ bool step_columns(const struct task *task, struct sheet *sheet)
     struct ids sources = {0};
     VEC_EACH (wanted, &task->report->columns) {
         uint32_t source;
-        if (!names_column(task, sheet, wanted->source, &source))
+        if (!bindings_column(task, sheet, wanted->source, &source))
             return false;
         struct column column = sheet->columns.items[source];
         column.name = wanted->name.text;
@@ -186,7 +186,7 @@ static bool choose_specs(const struct task *task, struct sheet *sheet, struct st
     VEC_EACH (format, &report->formats) {
         uint32_t column = NO_ID;
         bool is_body = report->kind == REPORT_PIVOT && text_equal(format->column.text, report->pivot.value.text);
-        if (!is_body && !names_own_column(task, sheet, format->column, &column))
+        if (!is_body && !bindings_own_column(task, sheet, format->column, &column))
             return false;
         while (specs->len < sheet->columns.len)
             VEC_ADD(task->arena, specs, NULL);
@@ -225,8 +225,8 @@ bool step_plot(const struct task *task, struct sheet *sheet)
     const struct report_plot *plot = &task->report->plot;
     uint32_t column;
     VEC_EACH (y, &plot->y)
-        if (!names_own_column(task, sheet, *y, &column))
+        if (!bindings_own_column(task, sheet, *y, &column))
             return false;
-    return (!plot->x.text || names_own_column(task, sheet, plot->x, &column)) &&
-           (!plot->series.text || names_own_column(task, sheet, plot->series, &column));
+    return (!plot->x.text || bindings_own_column(task, sheet, plot->x, &column)) &&
+           (!plot->series.text || bindings_own_column(task, sheet, plot->series, &column));
 }

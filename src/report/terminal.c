@@ -51,20 +51,22 @@ static bool is_rounded(const struct column *column, struct value value)
            (!value.text || column_is_measured(column));
 }
 
-/* The columns of a pivot's body share theirs. */
+static size_t scale_of(const struct sheet *sheet, size_t column)
+{
+    return sheet->columns.items[column].scale ? sheet->columns.items[column].scale : COLUMN_SCALES + column;
+}
+
 static void choose_decimals(struct display *display)
 {
     const struct sheet *sheet = display->sheet;
-    struct digits *digits = ARENA_ARRAY(display->arena, struct digits, sheet->columns.len + 1);
+    struct digits *digits = ARENA_ARRAY(display->arena, struct digits, COLUMN_SCALES + sheet->columns.len);
     VEC_EACH (row, &display->rows)
         VEC_EACH (column, &display->columns)
             if (is_rounded(&sheet->columns.items[*column], sheet->table.rows[*row][*column]))
-                digits_see(&digits[sheet->columns.items[*column].entry ? 0 : *column + 1],
-                           sheet->table.rows[*row][*column]);
+                digits_see(&digits[scale_of(sheet, *column)], sheet->table.rows[*row][*column]);
     display->decimals = ARENA_ARRAY(display->arena, int, sheet->columns.len);
     for (size_t i = 0; i < sheet->columns.len; i++)
-        display->decimals[i] =
-            digits_decimals(&digits[sheet->columns.items[i].entry ? 0 : i + 1], display->significant);
+        display->decimals[i] = digits_decimals(&digits[scale_of(sheet, i)], display->significant);
 }
 
 static enum ink status_ink(const struct origin *origin)

@@ -22,6 +22,8 @@ enum column_role {
     COLUMN_VERDICT,
 };
 
+enum { COLUMN_SCALES = 4 };
+
 struct column {
     const char *name;
     enum column_role role;
@@ -29,6 +31,7 @@ struct column {
     enum better better;
     uint32_t number; /* of an axis; or 1 + that of an extracted value among the values of `cells`, else 0 */
     uint32_t entry;  /* which of a row's origins this column has: 0, except in the body of a pivot */
+    uint32_t scale;  /* below COLUMN_SCALES; columns with the same one, other than 0, are read side by side */
     bool formatted;
 };
 

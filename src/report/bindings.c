@@ -1,4 +1,4 @@
-#include "report/names.h"
+#include "report/bindings.h"
 
 #include "base/text.h"
 #include "graph/job_scope.h"
@@ -16,18 +16,18 @@ struct binding {
     struct value value;
 };
 
-struct names {
+struct bindings {
     struct scope scope;
     const struct task *task;
     const struct recipe *recipe;
     struct sheet *sheet;
     size_t row;
-    VEC(struct binding *) bindings;
+    VEC(struct binding *) all;
 };
 
-static struct binding *find_binding(const struct names *names, const struct name_use *use)
+static struct binding *find_binding(const struct bindings *bindings, const struct name_use *use)
 {
-    VEC_EACH (item, &names->bindings) {
+    VEC_EACH (item, &bindings->all) {
         struct binding *binding = *item;
         const char *field = binding->use.field;
         if (text_equal(binding->use.name, use->name) &&
@@ -45,11 +45,11 @@ static bool refuse_need(struct job_scope *scope, size_t need, const struct name_
     return FAIL_AT(error, use->at, "a report cannot use a case's field that depends on '%s'", use->name);
 }
 
-static bool field_value(const struct names *names, const struct binding *binding, struct arena *arena,
+static bool field_value(const struct bindings *bindings, const struct binding *binding, struct arena *arena,
                         struct value *out, struct error *error)
 {
-    const struct graph *graph = names->task->evaluation->reports->graph;
-    const struct origin *origin = names->sheet->origins[names->row];
+    const struct graph *graph = bindings->task->evaluation->reports->graph;
+    const struct origin *origin = bindings->sheet->origins[bindings->row];
     *out = value_null();
     if (origin->cell == NO_ID || !(graph->cells.items[origin->cell].axes >> binding->number & 1))
         return true;
@@ -60,21 +60,21 @@ static bool field_value(const struct names *names, const struct binding *binding
     return scope->scope.lookup(&scope->scope, &binding->use, arena, out, error);
 }
 
-static bool binding_value(struct names *names, struct binding *binding, struct arena *arena, struct value *out,
+static bool binding_value(struct bindings *bindings, struct binding *binding, struct arena *arena, struct value *out,
                           struct error *error)
 {
     if (binding->meaning == MEANS_COLUMN) {
-        *out = names->sheet->table.rows[names->row][binding->number];
+        *out = bindings->sheet->table.rows[bindings->row][binding->number];
         return true;
     }
     if (binding->meaning == MEANS_FIELD)
-        return field_value(names, binding, arena, out, error);
+        return field_value(bindings, binding, arena, out, error);
     if (binding->by_row)
-        return expr_eval(binding->let, &names->scope, arena, out, error);
+        return expr_eval(binding->let, &bindings->scope, arena, out, error);
     if (!binding->known)
         binding->known = binding->meaning == MEANS_LET
-                             ? expr_eval(binding->let, &names->scope, names->task->arena, &binding->value, error)
-                             : subject_value(names->task, &binding->use, &binding->value);
+                             ? expr_eval(binding->let, &bindings->scope, bindings->task->arena, &binding->value, error)
+                             : subject_value(bindings->task, &binding->use, &binding->value);
     *out = binding->value;
     return binding->known;
 }
@@ -82,22 +82,22 @@ static bool binding_value(struct names *names, struct binding *binding, struct a
 static bool look_up(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,
                     struct error *error)
 {
-    struct names *names = (struct names *)scope;
-    struct binding *binding = find_binding(names, use);
+    struct bindings *bindings = (struct bindings *)scope;
+    struct binding *binding = find_binding(bindings, use);
     if (!binding || binding->meaning == MEANS_CONSTANT)
-        return recipe_scope(names->recipe)->lookup(recipe_scope(names->recipe), use, arena, out, error);
-    if (!binding_value(names, binding, arena, out, error))
+        return recipe_scope(bindings->recipe)->lookup(recipe_scope(bindings->recipe), use, arena, out, error);
+    if (!binding_value(bindings, binding, arena, out, error))
         return false;
     return binding->meaning == MEANS_SUBJECT || scope_finish_lookup(use, *out, out, error);
 }
 
-struct names *names_new(const struct task *task, struct sheet *sheet)
+struct bindings *bindings_new(const struct task *task, struct sheet *sheet)
 {
-    struct names *names = ARENA_NEW(task->arena, struct names);
+    struct bindings *bindings = ARENA_NEW(task->arena, struct bindings);
     const struct recipe *recipe = task->evaluation->reports->graph->recipe;
-    *names = (struct names){
+    *bindings = (struct bindings){
         .scope = {.lookup = look_up, .root = recipe->root}, .task = task, .recipe = recipe, .sheet = sheet};
-    return names;
+    return bindings;
 }
 
 static const struct param *find_param(const struct recipe *recipe, const char *name)
@@ -135,11 +135,11 @@ static bool refuse_column(const struct task *task, const struct sheet *sheet, st
     return false;
 }
 
-static bool refuse_name(const struct names *names, const struct name_use *use)
+static bool refuse_name(const struct bindings *bindings, const struct name_use *use)
 {
-    const struct task *task = names->task;
-    struct strings valid = names->sheet ? sheet_share(names->sheet).table.columns : task_table_names(task);
-    VEC_EACH (param, &names->recipe->params)
+    const struct task *task = bindings->task;
+    struct strings valid = bindings->sheet ? sheet_share(bindings->sheet).table.columns : task_table_names(task);
+    VEC_EACH (param, &bindings->recipe->params)
         VEC_ADD(task->arena, &valid, param->name);
     error_at(task->error, use->at, "unknown name '%s'", use->name);
     error_suggest(task->error, use->name, valid.items, valid.len);
@@ -149,29 +149,29 @@ static bool refuse_name(const struct names *names, const struct name_use *use)
     return false;
 }
 
-static bool bind_uses(struct names *names, const struct expr *expr, bool *by_row);
+static bool bind_uses(struct bindings *bindings, const struct expr *expr, bool *by_row);
 
-static bool bind_let(struct names *names, const struct node *node, struct binding *binding)
+static bool bind_let(struct bindings *bindings, const struct node *node, struct binding *binding)
 {
     binding->meaning = MEANS_LET;
-    binding->let = expr_compile(names->task->arena, node, names->task->error);
-    return binding->let && bind_uses(names, binding->let, &binding->by_row);
+    binding->let = expr_compile(bindings->task->arena, node, bindings->task->error);
+    return binding->let && bind_uses(bindings, binding->let, &binding->by_row);
 }
 
-static bool find_meaning(struct names *names, const struct name_use *use, struct binding *binding)
+static bool find_meaning(struct bindings *bindings, const struct name_use *use, struct binding *binding)
 {
-    const struct task *task = names->task;
-    const struct param *param = find_param(names->recipe, use->name);
-    bool is_column = names->sheet && table_column(&names->sheet->table, use->name) != NO_ID;
+    const struct task *task = bindings->task;
+    const struct param *param = find_param(bindings->recipe, use->name);
+    bool is_column = bindings->sheet && table_column(&bindings->sheet->table, use->name) != NO_ID;
     if (!is_column && (param || is_built_in(use->name))) {
         binding->meaning = MEANS_CONSTANT;
         task->made->is_volatile |= text_equal(use->name, "env");
         return !param || param->is_constant ||
                FAIL_AT(task->error, use->at, "a report cannot use '%s', whose default depends on a job", use->name);
     }
-    if (!is_column && recipe_let(names->recipe, use->name))
-        return bind_let(names, recipe_let(names->recipe, use->name), binding);
-    if (!is_column && names->sheet && (binding->number = axis_of_field(names->recipe, use->name)) != NO_ID) {
+    if (!is_column && recipe_let(bindings->recipe, use->name))
+        return bind_let(bindings, recipe_let(bindings->recipe, use->name), binding);
+    if (!is_column && bindings->sheet && (binding->number = axis_of_field(bindings->recipe, use->name)) != NO_ID) {
         binding->meaning = MEANS_FIELD;
         binding->by_row = true;
         return true;
@@ -180,32 +180,32 @@ static bool find_meaning(struct names *names, const struct name_use *use, struct
         *binding = (struct binding){.use = *use, .meaning = MEANS_SUBJECT};
         return subject_check(task, use);
     }
-    if (!is_column && !(names->sheet && names->sheet->open))
-        return refuse_name(names, use);
+    if (!is_column && !(bindings->sheet && bindings->sheet->open))
+        return refuse_name(bindings, use);
     binding->meaning = MEANS_COLUMN;
     binding->by_row = true;
-    return names_own_column(task, names->sheet, (struct mention){use->name, use->at}, &binding->number);
+    return bindings_own_column(task, bindings->sheet, (struct mention){use->name, use->at}, &binding->number);
 }
 
 /* Returns NULL on failure. */
-static struct binding *bind_use(struct names *names, const struct name_use *use)
+static struct binding *bind_use(struct bindings *bindings, const struct name_use *use)
 {
-    struct binding *binding = find_binding(names, use);
+    struct binding *binding = find_binding(bindings, use);
     if (binding)
         return binding;
-    binding = ARENA_NEW(names->task->arena, struct binding);
+    binding = ARENA_NEW(bindings->task->arena, struct binding);
     binding->use = (struct name_use){.name = use->name, .at = use->at};
-    VEC_ADD(names->task->arena, &names->bindings, binding);
-    return find_meaning(names, use, binding) ? binding : NULL;
+    VEC_ADD(bindings->task->arena, &bindings->all, binding);
+    return find_meaning(bindings, use, binding) ? binding : NULL;
 }
 
-static bool bind_uses(struct names *names, const struct expr *expr, bool *by_row)
+static bool bind_uses(struct bindings *bindings, const struct expr *expr, bool *by_row)
 {
     struct name_uses uses = {0};
-    expr_names(expr, names->task->arena, &uses);
-    names->task->made->is_volatile |= expr_reads_files(expr);
+    expr_names(expr, bindings->task->arena, &uses);
+    bindings->task->made->is_volatile |= expr_reads_files(expr);
     VEC_EACH (use, &uses) {
-        const struct binding *binding = bind_use(names, use);
+        const struct binding *binding = bind_use(bindings, use);
         if (!binding)
             return false;
         *by_row |= binding->by_row;
@@ -213,28 +213,29 @@ static bool bind_uses(struct names *names, const struct expr *expr, bool *by_row
     return true;
 }
 
-bool names_bind(struct names *names, const struct expr *expr)
+bool bindings_bind(struct bindings *bindings, const struct expr *expr)
 {
     bool by_row = false;
-    return bind_uses(names, expr, &by_row);
+    return bind_uses(bindings, expr, &by_row);
 }
 
-bool names_evaluate(struct names *names, const struct expr *expr, size_t row, struct arena *arena, struct value *out)
+bool bindings_evaluate(struct bindings *bindings, const struct expr *expr, size_t row, struct arena *arena,
+                       struct value *out)
 {
-    names->row = row;
-    return expr_eval(expr, &names->scope, arena, out, names->task->error);
+    bindings->row = row;
+    return expr_eval(expr, &bindings->scope, arena, out, bindings->task->error);
 }
 
-bool names_value(const struct task *task, struct mention name, struct value *out)
+bool bindings_value(const struct task *task, struct mention name, struct value *out)
 {
-    struct names *names = names_new(task, NULL);
+    struct bindings *bindings = bindings_new(task, NULL);
     struct name_use use = {.name = name.text, .at = name.at};
     *out = value_null();
-    return bind_use(names, &use) &&
-           (task_is_trial(task) || look_up(&names->scope, &use, task->arena, out, task->error));
+    return bind_use(bindings, &use) &&
+           (task_is_trial(task) || look_up(&bindings->scope, &use, task->arena, out, task->error));
 }
 
-bool names_own_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
+bool bindings_own_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
 {
     *column = table_column(&sheet->table, name.text);
     if (*column == NO_ID && !sheet->open)
@@ -249,17 +250,17 @@ bool names_own_column(const struct task *task, struct sheet *sheet, struct menti
 
 static bool add_computed(const struct task *task, struct sheet *sheet, struct mention name)
 {
-    struct names *names = names_new(task, sheet);
+    struct bindings *bindings = bindings_new(task, sheet);
     struct name_use use = {.name = name.text, .at = name.at};
-    const struct binding *binding = bind_use(names, &use);
+    const struct binding *binding = bind_use(bindings, &use);
     if (!binding)
         return false;
     size_t count = sheet->columns.len;
     const struct value **rows = ARENA_ARRAY(task->arena, const struct value *, sheet->table.row_count);
-    for (names->row = 0; names->row < sheet->table.row_count; names->row++) {
+    for (bindings->row = 0; bindings->row < sheet->table.row_count; bindings->row++) {
         struct value *row = arena_alloc(task->arena, (count + 1) * sizeof *row);
-        rows[names->row] = memcpy(row, sheet->table.rows[names->row], count * sizeof *row);
-        if (look_up(&names->scope, &use, task->arena, &row[count], task->error))
+        rows[bindings->row] = memcpy(row, sheet->table.rows[bindings->row], count * sizeof *row);
+        if (look_up(&bindings->scope, &use, task->arena, &row[count], task->error))
             continue;
         if (task->error->kind != ERROR_NULL)
             return false;
@@ -273,19 +274,19 @@ static bool add_computed(const struct task *task, struct sheet *sheet, struct me
     return true;
 }
 
-bool names_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
+bool bindings_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
 {
     if (table_column(&sheet->table, name.text) == NO_ID &&
         is_recipe_name(task->evaluation->reports->graph->recipe, name.text) && !add_computed(task, sheet, name))
         return false;
-    return names_own_column(task, sheet, name, column);
+    return bindings_own_column(task, sheet, name, column);
 }
 
-bool names_columns(const struct task *task, struct sheet *sheet, const struct mentions *all, struct ids *columns)
+bool bindings_columns(const struct task *task, struct sheet *sheet, const struct mentions *all, struct ids *columns)
 {
     VEC_EACH (name, all) {
         uint32_t column;
-        if (!names_column(task, sheet, *name, &column))
+        if (!bindings_column(task, sheet, *name, &column))
             return false;
         VEC_ADD(task->arena, columns, column);
     }
