@@ -115,8 +115,9 @@ static void add_excerpt(struct position at, struct buf *out)
     const char *line = at.source->text, *end = line + at.source->len;
     for (uint32_t number = 1; number < at.line; number++) {
         line = memchr(line, '\n', (size_t)(end - line));
-        if (!line++)
+        if (!line)
             return;
+        line++;
     }
     const char *stop = memchr(line, '\n', (size_t)(end - line));
     stop = stop ? stop : end;

@@ -16,3 +16,5 @@ libxbench_a_SOURCES += \
 	src/base/text.c src/base/text.h \
 	src/base/value.c src/base/value.h \
 	src/base/vec.c src/base/vec.h
+
+unit_tests += tests/unit/base_test

@@ -141,23 +141,37 @@ static bool print_short_float(struct buf *out, double number)
     return true;
 }
 
+/* Above a power of two the gap to the next double is twice that below, so there digits that are not the nearest may
+ * read back where the nearest do not. A last 9 would carry, and give fewer digits, which were tried before. */
+static bool reads_back(char *text, double size)
+{
+    double read = strtod(text, NULL);
+    char *last = strchr(text, 'e') - 1;
+    int exponent;
+    if (read >= size || *last == '9' || frexp(size, &exponent) != 0.5)
+        return read == size;
+    ++*last;
+    return strtod(text, NULL) == size;
+}
+
 static void print_long_float(struct buf *out, double number)
 {
     char text[40];
-    int decimals = fpclassify(number) == FP_SUBNORMAL ? 0 : 14;
-    for (;; decimals++) {
-        (void)snprintf(text, sizeof text, "%.*e", decimals, number);
-        if (decimals == 16 || strtod(text, NULL) == number)
+    double size = fabs(number);
+    for (int decimals = fpclassify(size) == FP_SUBNORMAL ? 0 : 14;; decimals++) {
+        (void)snprintf(text, sizeof text, "%#.*e", decimals, size);
+        if (decimals == 16 || reads_back(text, size))
             break;
     }
     const char *mark = strchr(text, 'e');
-    int exponent = (int)strtol(mark + 1, NULL, 10);
-    for (const char *last = mark - 1; decimals > 0 && *last == '0'; last--)
+    int exponent = (int)strtol(mark + 1, NULL, 10), decimals = (int)(mark - text) - 2;
+    while (decimals > 0 && text[1 + decimals] == '0')
         decimals--;
+    buf_puts(out, signbit(number) ? "-" : "");
     if (exponent < -4 || exponent >= 16)
-        buf_printf(out, "%.*e", decimals, number);
+        buf_printf(out, "%.*s%s", decimals ? decimals + 2 : 1, text, mark);
     else
-        buf_printf(out, "%.*f", decimals > exponent ? decimals - exponent : 1, number);
+        buf_printf(out, "%.*f", decimals > exponent ? decimals - exponent : 1, size);
 }
 
 void number_print_float(struct buf *out, double number)

@@ -176,22 +176,27 @@ struct strings unpack_strings(struct unpacker *in, struct arena *arena)
     return strings;
 }
 
-static struct value unpack_nested(struct unpacker *in, struct arena *arena, int depth);
+/* `owed` counts the items that must still follow this value, so that nested counts cannot each claim the same bytes. */
+static struct value unpack_nested(struct unpacker *in, struct arena *arena, int depth, size_t owed);
 
-static struct value unpack_items(struct unpacker *in, struct arena *arena, bool named, int depth)
+static struct value unpack_items(struct unpacker *in, struct arena *arena, bool named, int depth, size_t owed)
 {
     size_t count = unpack_count(in), len;
+    if (count + owed > (size_t)(in->end - in->at)) {
+        fail(in);
+        return value_null();
+    }
     struct field *fields = named ? ARENA_ARRAY(arena, struct field, count) : NULL;
     struct value *items = named ? NULL : ARENA_ARRAY(arena, struct value, count);
     for (size_t i = 0; i < count && !in->failed; i++) {
         if (named)
             fields[i].name = unpack_bytes(in, &len);
-        *(named ? &fields[i].value : &items[i]) = unpack_nested(in, arena, depth + 1);
+        *(named ? &fields[i].value : &items[i]) = unpack_nested(in, arena, depth + 1, owed + count - 1 - i);
     }
     return in->failed ? value_null() : named ? value_map(fields, count) : value_list(items, count);
 }
 
-static struct value unpack_nested(struct unpacker *in, struct arena *arena, int depth)
+static struct value unpack_nested(struct unpacker *in, struct arena *arena, int depth, size_t owed)
 {
     uint64_t kind = unpack_number(in);
     struct value value = value_null();
@@ -207,12 +212,12 @@ static struct value unpack_nested(struct unpacker *in, struct arena *arena, int 
         const char *text = unpack_bytes(in, &len);
         value = value_textn(text, len);
     } else if (kind != VALUE_NULL) {
-        value = unpack_items(in, arena, kind == VALUE_MAP, depth);
+        value = unpack_items(in, arena, kind == VALUE_MAP, depth, owed);
     }
     return value;
 }
 
 struct value unpack_value(struct unpacker *in, struct arena *arena)
 {
-    return unpack_nested(in, arena, 0);
+    return unpack_nested(in, arena, 0, 0);
 }
