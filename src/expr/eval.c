@@ -82,17 +82,17 @@ static bool eval_local(struct eval *eval, struct local *local)
 
 static bool eval_name(struct eval *eval, const struct name_use *use, struct value *out)
 {
-    for (struct local *local = eval->locals; local; local = local->outer) {
-        if (!text_equal(local->name, use->name)) {
-            eval->steps += local->pending != NULL;
-            continue;
-        }
-        if (local->pending && !eval_local(eval, local))
-            return false;
-        eval->steps += use->field ? local->value.len / 4 : 0;
-        return scope_finish_lookup(use, local->value, out, eval->error);
-    }
-    return eval->scope->lookup(eval->scope, use, eval->arena, out, eval->error) && budget_bytes(eval, 0);
+    struct local *local = eval->locals;
+    size_t passed = 0;
+    for (; local && !text_equal(local->name, use->name); local = local->outer)
+        passed++;
+    eval->steps += passed / 4;
+    if (!local)
+        return eval->scope->lookup(eval->scope, use, eval->arena, out, eval->error) && budget_bytes(eval, 0);
+    if (local->pending && !eval_local(eval, local))
+        return false;
+    eval->steps += use->field ? local->value.len / 4 : 0;
+    return scope_finish_lookup(use, local->value, out, eval->error);
 }
 
 static bool eval_list(struct eval *eval, const struct expr *expr, struct value *out)

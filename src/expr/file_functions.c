@@ -28,10 +28,8 @@ static bool apply_dirname(const struct arguments *arguments, struct value *out)
     const char *path;
     if (!argument_string(arguments, 0, &path))
         return false;
-    size_t head = (size_t)(path_basename(path) - path), len = head;
-    while (len && path[len - 1] == '/')
-        len--;
-    return budget_copy_text(arguments->eval, path, len ? len : head, out);
+    *out = value_text(path_dirname(arguments->eval->arena, path));
+    return true;
 }
 
 static bool apply_stem(const struct arguments *arguments, struct value *out)

@@ -22,3 +22,8 @@ libxbench_a_SOURCES += \
 	src/expr/tree.c src/expr/tree.h \
 	src/expr/words.c src/expr/words.h \
 	src/expr/expr.h
+
+unit_tests += tests/unit/expr_test tests/unit/expr_python_test tests/unit/expr_script_test
+fuzz_targets += tests/fuzz/expression_fuzz tests/fuzz/template_fuzz tests/fuzz/command_fuzz
+EXTRA_DIST += tests/unit/expr_fixture.h tests/unit/make_python_tables.py \
+	tests/unit/python_expressions.tsv tests/unit/python_floats.tsv

@@ -17,7 +17,7 @@ struct lexer {
         const char *where;
     } limit;
     int depth;
-    bool lost, past_program, has_regex;
+    bool lost, past_program, has_regex, may_assign_items;
 };
 
 struct word {
@@ -30,7 +30,7 @@ struct word {
 struct commands {
     VEC(struct shell_document) documents; /* those whose text starts on the next line */
     int parentheses, cases, subscripts;
-    bool nested, at_command;
+    bool nested, at_command, in_array;
     enum { TARGET_NONE, TARGET_READ, TARGET_WRITTEN } target; /* what the next word is to a redirection */
 };
 
@@ -276,7 +276,8 @@ static void follow_subscripts(struct lexer *lexer, struct commands *commands, co
         commands->subscripts--;
     if (c != '[')
         return;
-    bool is_test = text[strspn(text, "[")] == '\0' && !word->expands && is_one_of(lexer->at[1], "[ \t\n");
+    bool is_test =
+        text[strspn(text, "[")] == '\0' && !word->expands && !commands->in_array && is_one_of(lexer->at[1], "[ \t\n");
     commands->subscripts += commands->subscripts || (!is_test && !word->quoted && !text[lexer_name_length(text)]);
 }
 
@@ -284,7 +285,8 @@ static void scan_word(struct lexer *lexer, struct commands *commands, struct wor
 {
     *word = (struct word){.start = lexer->at, .expands = peek(lexer) == '~'};
     for (int c; !ends_word(c = peek(lexer));) {
-        struct restriction before = restrict_to(lexer, commands->subscripts ? SHELL_PLAIN : SHELL_BARE, "in [...]");
+        bool in_subscript = commands->subscripts && lexer->may_assign_items;
+        struct restriction before = restrict_to(lexer, in_subscript ? SHELL_PLAIN : SHELL_BARE, "in [...]");
         if (c == HOLE) {
             add_bare_hole(lexer, word);
         } else if (!scan_quoting(lexer, word, false)) {
@@ -338,6 +340,7 @@ static void note_word(struct lexer *lexer, struct commands *commands, const stru
         commands->target = TARGET_NONE;
         return;
     }
+    commands->in_array |= peek(lexer) == '(' && text_ends(buf_text(&word->text), "=");
     size_t name = lexer_name_length(word->start);
     bool assigns = name && (word->start[name] == '=' || text_starts(word->start + name, "+="));
     if (!lexer->past_program && !commands->nested && !assigns && !precedes_command(keyword)) {
@@ -438,6 +441,7 @@ static void scan_separator(struct lexer *lexer, struct commands *commands)
         commands->parentheses++;
     } else if (c == ')') {
         commands->parentheses -= commands->parentheses > 0;
+        commands->in_array = false;
     } else if (c == '\n') {
         VEC_EACH (document, &commands->documents)
             scan_document(lexer, arena_copy(lexer->arena, document, sizeof *document));
@@ -474,9 +478,15 @@ static void scan_commands(struct lexer *lexer, bool nested)
     }
 }
 
+static bool holds(const char *script, size_t len, const char *part)
+{
+    return memmem(script, len, part, strlen(part)) != NULL;
+}
+
 struct shell_scan shell_scan(struct arena *arena, const char *script, size_t len)
 {
-    struct lexer lexer = {arena, script, script + len, .has_regex = memmem(script, len, "=~", 2) != NULL};
+    struct lexer lexer = {arena, script, script + len, .has_regex = holds(script, len, "=~")};
+    lexer.may_assign_items = holds(script, len, "]=") || holds(script, len, "]+") || holds(script, len, "]\\\n");
     scan_commands(&lexer, false);
     VEC_EACH (hole, &lexer.scan.holes)
         if (lexer.lost && hole->place < SHELL_PLAIN)
