@@ -15,4 +15,4 @@ struct clean_scope {
 /* After sweep_build; with --failed also after a survey. It lives as long as the sweep's arena. NULL on failure. */
 struct clean_scope *clean_scope_new(const struct sweep *sweep, struct error *error);
 /* For struct cleaning, with the scope as its context. */
-enum clean_choice clean_scope_choose(void *scope, const char *job);
+enum clean_choice clean_scope_choose(void *context, const char *job);

@@ -189,6 +189,23 @@ static bool remove_some(struct cleaner *cleaner, struct sweep *sweep, struct err
     return cleaner->scope && ask_and_clean(cleaner, error) && store_save(sweep->store, error);
 }
 
+/* Settings that were given chose what to remove; the reports are still to be those of the folder's last run. The store
+ * is opened anew, so that nothing that was seen before the removal is believed after it. */
+static bool refresh_reports(struct sweep *sweep, struct error *error)
+{
+    const struct recipe *recipe = sweep->recipe;
+    struct value last = project_recall(sweep->arena, recipe->root, PROJECT_OUTPUTS, recipe->output);
+    sweep->selection = (struct selection){0};
+    if (!sweep->recalled && last.kind != VALUE_NULL) {
+        sweep->settings = settings_from_value(sweep->arena, last);
+        sweep->settings.output = recipe->output;
+        sweep->recipe = recipe_load(sweep->arena, recipe->path, error);
+        if (!sweep->recipe || !sweep_finish(sweep, error) || !sweep_build_graph(sweep, error))
+            return false;
+    }
+    return sweep_survey(sweep, STORE_CHANGE, error) && sweep_refresh(sweep, error);
+}
+
 static bool is_narrowed_by_option(const struct arguments *arguments)
 {
     return arguments_has(arguments, OPTION_WHERE) || arguments_has(arguments, OPTION_FAILED) ||
@@ -219,9 +236,7 @@ static bool clean_recipe(struct cleaner *cleaner, struct error *error)
     arena_release(&first);
     if (!ok || !narrowed || cleaner->dry_run || !cleaner->done.jobs || !store_exists(sweep->recipe->output))
         return ok;
-    /* The store is opened anew, so that nothing that was seen before the removal is believed after it. */
-    sweep->selection = (struct selection){0};
-    return sweep_survey(sweep, STORE_CHANGE, error) && sweep_refresh(sweep, error);
+    return refresh_reports(sweep, error);
 }
 
 static void say_freed(const struct cleaner *cleaner)

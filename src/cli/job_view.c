@@ -17,20 +17,10 @@ const char *job_view_path(const struct plan *plan, uint32_t job, const char *nam
     return path_resolve(arena, dir, name);
 }
 
-static bool not_known(struct job_scope *scope, size_t need, const struct name_use *use, struct arena *arena,
-                      struct value *out, struct error *error)
-{
-    (void)scope, (void)need, (void)arena, (void)out;
-    error_at(error, use->at, "'%s' is not known here", use->name);
-    error->kind = ERROR_NOT_YET;
-    return false;
-}
-
 struct job_logs job_view_logs(const struct plan *plan, uint32_t job, struct arena *arena)
 {
     struct job_logs logs = {.log = job_view_path(plan, job, JOB_LOG, arena)};
     struct job_scope *scope = job_scope_new(arena, plan_graph(plan), job);
-    scope->of_need = not_known;
     struct command command;
     struct error ignored;
     if (!expand_command(scope, EXPAND_PREVIEW, arena, &command, &ignored))

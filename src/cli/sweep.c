@@ -132,12 +132,16 @@ static bool compile_where(struct sweep *sweep, struct error *error)
     return sweep->selection.where && check_some_job_fits(sweep, error);
 }
 
-bool sweep_build(struct sweep *sweep, struct error *error)
+bool sweep_build_graph(struct sweep *sweep, struct error *error)
 {
     sweep->graph = graph_build(sweep->arena, sweep->recipe, error);
-    if (sweep->graph)
-        sweep->reports = reports_compile(sweep->arena, sweep->graph, error);
-    return (sweep->reports && compile_where(sweep, error)) || blame_input(error);
+    sweep->reports = sweep->graph ? reports_compile(sweep->arena, sweep->graph, error) : NULL;
+    return sweep->reports || blame_input(error);
+}
+
+bool sweep_build(struct sweep *sweep, struct error *error)
+{
+    return sweep_build_graph(sweep, error) && (compile_where(sweep, error) || blame_input(error));
 }
 
 bool sweep_prepare(struct sweep *sweep, struct arena *arena, struct console *console, const struct arguments *arguments,

@@ -36,7 +36,9 @@ void sweep_recall(struct sweep *sweep);
 void sweep_adopt(struct sweep *sweep, struct value settings);
 /* Finishes the recipe, after which the output folder is known. */
 bool sweep_finish(struct sweep *sweep, struct error *error);
-/* Builds the graph, and checks the reports and --where. */
+/* Builds the graph, and checks the reports. */
+bool sweep_build_graph(struct sweep *sweep, struct error *error);
+/* The same, and then compiles --where. */
 bool sweep_build(struct sweep *sweep, struct error *error);
 bool sweep_prepare(struct sweep *sweep, struct arena *arena, struct console *console, const struct arguments *arguments,
                    struct error *error);
