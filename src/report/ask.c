@@ -85,7 +85,7 @@ static void describe_rows(struct arena *arena, struct sheet *answer)
         const struct value *row = answer->table.rows[i];
         struct origin origin = NO_ORIGIN;
         origin.status = status != NO_ID && row[status].kind == VALUE_TEXT ? row[status].text : NULL;
-        origin.failed = origin_trouble(&origin) && !text_equal(origin.status, "pending");
+        origin.failed = origin.status && origin_trouble(&origin) && !text_equal(origin.status, "pending");
         origin.stale = stale != NO_ID && value_is_true(row[stale]);
         answer->origins[i] = arena_copy(arena, &origin, sizeof origin);
     }

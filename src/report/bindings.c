@@ -53,9 +53,10 @@ static bool field_value(const struct bindings *bindings, const struct binding *b
     *out = value_null();
     if (origin->cell == NO_ID || !(graph->cells.items[origin->cell].axes >> binding->number & 1))
         return true;
-    uint32_t job =
-        origin->job != NO_ID ? origin->job : graph_group(graph, graph->cells.items[origin->cell].jobs).items[0];
-    struct job_scope *scope = job_scope_new(arena, graph, job);
+    struct ids jobs = graph_group(graph, graph->cells.items[origin->cell].jobs);
+    if (!jobs.items)
+        return true;
+    struct job_scope *scope = job_scope_new(arena, graph, origin->job != NO_ID ? origin->job : jobs.items[0]);
     scope->of_need = refuse_need;
     return scope->scope.lookup(&scope->scope, &binding->use, arena, out, error);
 }

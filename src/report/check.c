@@ -142,6 +142,9 @@ bool check_rows(const struct task *task, struct sheet *sheet)
         return true;
     struct bindings *bindings = bindings_new(task, sheet);
     const char **verdicts = ARENA_ARRAY(task->arena, const char *, sheet->table.row_count);
+    /* JUnit XML holds the verdicts, and those on a comparison depend on which jobs are selected. */
+    VEC_EACH (file, &task->report->files)
+        task->made->is_volatile |= file->kind == FILE_JUNIT && sheet_find_role(sheet, COLUMN_VERDICT) != NO_ID;
     struct arena scratch = {0};
     bool ok = bind_checks(task, bindings);
     for (size_t row = 0; ok && row < sheet->table.row_count; row++) {

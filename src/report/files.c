@@ -86,7 +86,7 @@ static bool check_cell(const struct graph *graph, const struct cell *cell, const
 {
     const char *rest = cell->name[0] ? path_below(cell->name, inside) : inside;
     struct ids jobs = graph_group(graph, cell->jobs);
-    if (!rest || !jobs.len)
+    if (!rest || !jobs.items)
         return true;
     if (!rest[0]) {
         error_at(error, file->at.source ? file->at : graph_target(graph, jobs.items[0])->at,
