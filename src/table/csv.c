@@ -110,6 +110,41 @@ static bool preview(struct csv *csv, bool *filled)
     return at == input->end && input->ended;
 }
 
+static enum cell_form form_at(const struct csv_record *record, size_t field)
+{
+    return field < record->extent ? csv_number_form(record->fields.items[field]) : CELL_NULL;
+}
+
+/* Units stand only above numbers, and either in brackets or in a row that has nothing where the next has its label. */
+static bool holds_units(const struct csv_record *row, const struct csv_record *next)
+{
+    bool labelled = false, bracketed = true, any = false;
+    for (size_t i = 0; i < row->extent || i < next->extent; i++) {
+        enum cell_form above = form_at(row, i), below = form_at(next, i);
+        if (above != CELL_NULL && (above != CELL_TEXT || below == CELL_TEXT))
+            return false;
+        labelled |= below == CELL_TEXT;
+        if (cell_form_is_number(below) && i < row->extent && row->fields.items[i].len) {
+            any = true;
+            bracketed &= strchr("[(", row->fields.items[i].text[0]) && above == CELL_TEXT;
+        }
+    }
+    return any && (labelled || bracketed);
+}
+
+static void skip_units(struct csv *csv)
+{
+    struct input *input = csv->input;
+    struct csv_record *row = &csv->record, next = {0};
+    char separator = csv->layout.separator;
+    if (csv_split(input->at, input->end, input->ended, separator, row) == CSV_WHOLE &&
+        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE && holds_units(row, &next)) {
+        input->at = row->next;
+        input->line += row->lines;
+    }
+    VEC_RELEASE(&next.fields);
+}
+
 static const char *column_name(struct csv *csv, size_t field)
 {
     size_t len;
@@ -131,6 +166,7 @@ static bool read_header(struct csv *csv, struct strings *columns, struct error *
     VEC_EACH (field, &csv->record.fields)
         VEC_ADD(csv->arena, &csv->header,
                 {arena_strndup(csv->arena, field->text, field->len), field->len, field->quoted});
+    skip_units(csv);
     bool *filled = ARENA_ARRAY(csv->arena, bool, csv->header.len);
     bool saw_all = preview(csv, filled);
     struct strings names = {0};

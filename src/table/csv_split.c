@@ -104,6 +104,8 @@ char *csv_field_text(struct arena *arena, struct csv_field field, size_t *len)
 
 bool csv_record_is_rule(const struct csv_record *record)
 {
+    if (record->fields.len == 1 && strncmp(record->fields.items[0].text, "```", 3) == 0)
+        return true;
     for (size_t i = 0; i < record->extent; i++) {
         struct csv_field field = record->fields.items[i];
         if (field.quoted || (field.len && (field.len < 3 || strspn(field.text, "-=:+") < field.len)))

@@ -30,5 +30,5 @@ enum csv_split_result {
 enum csv_split_result csv_split(const char *at, const char *end, bool ended, char separator, struct csv_record *record);
 /* The field's content as UTF-8. */
 char *csv_field_text(struct arena *arena, struct csv_field field, size_t *len);
-/* Whether the record only draws a line, such as ---|--- or =====. */
+/* Whether the record only draws a line, such as ---|--- or ===== or a Markdown fence. */
 bool csv_record_is_rule(const struct csv_record *record);

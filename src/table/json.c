@@ -175,6 +175,27 @@ static bool is_blank(const char *text, size_t len)
     return !len;
 }
 
+static bool follows_comma(const struct document *document, size_t at)
+{
+    if (at >= document->len || (document->text[at] != ']' && document->text[at] != '}'))
+        return false;
+    while (at && is_blank(document->text + at - 1, 1))
+        at--;
+    return at && document->text[at - 1] == ',';
+}
+
+/* What is wrong, given where json-c stopped; or NULL. */
+static const char *find_fault(const struct document *document, enum json_tokener_error status, size_t end)
+{
+    if (status == json_tokener_success)
+        return is_blank(document->text + end, document->len - end) ? NULL : "more text follows the document";
+    if (status == json_tokener_continue)
+        return "it ends too soon";
+    if (status == json_tokener_error_depth)
+        return "nesting is deeper than the limit of 200";
+    return follows_comma(document, end) ? "a comma after the last item" : json_tokener_error_desc(status);
+}
+
 static bool parse_screened(struct arena *arena, const struct document *document, struct value *out)
 {
     struct json_tokener *tokener = json_tokener_new_ex(MOST_DEPTH + 1);
@@ -186,12 +207,7 @@ static bool parse_screened(struct arena *arena, const struct document *document,
     /* A number or a word is whole only once something follows it. */
     if (json_tokener_get_error(tokener) == json_tokener_continue)
         object = json_tokener_parse_ex(tokener, " ", 1);
-    enum json_tokener_error status = json_tokener_get_error(tokener);
-    const char *cause = status == json_tokener_continue      ? "it ends too soon"
-                        : status == json_tokener_error_depth ? "nesting is deeper than the limit of 200"
-                        : status != json_tokener_success     ? json_tokener_error_desc(status)
-                        : !is_blank(document->text + end, document->len - end) ? "more text follows the document"
-                                                                               : NULL;
+    const char *cause = find_fault(document, json_tokener_get_error(tokener), end);
     if (!cause)
         *out = convert(arena, object);
     json_object_put(object);

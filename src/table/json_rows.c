@@ -101,6 +101,7 @@ bool json_rows_read(struct arena *arena, struct input *input, const char *path, 
                     struct error *error)
 {
     struct value found;
+    lines = lines && *skip_space(input->at) != '[';
     if (!(lines ? read_lines : read_document)(arena, input, &found, error))
         return false;
     if (path && !json_path_follow(found, path, &found, error)) {

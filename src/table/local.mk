@@ -23,3 +23,13 @@ libxbench_a_SOURCES += \
 	src/table/write.c src/table/write.h \
 	src/table/yaml.c src/table/yaml.h \
 	src/table/yaml_error.c src/table/yaml_error.h
+unit_tests += tests/unit/json_test
+unit_tests += tests/unit/sql_test
+unit_tests += tests/unit/stats_test
+unit_tests += tests/unit/table_read_test
+unit_tests += tests/unit/table_write_test
+unit_tests += tests/unit/yaml_test
+fuzz_targets += tests/fuzz/json_fuzz
+fuzz_targets += tests/fuzz/table_fuzz
+fuzz_targets += tests/fuzz/yaml_fuzz
+EXTRA_DIST += tests/unit/stats_values.h tests/unit/stats_values.py tests/unit/table_check.h

@@ -13,6 +13,7 @@ enum {
     MOST_BYTES = 16 << 20,
     MOST_NODES = 1000 * 1000,
     MOST_TEXT = 256 << 20,
+    MOST_DIRECTIVES = 1000,
     LEAST_KEYS_TO_INDEX = 32,
 };
 
@@ -365,6 +366,16 @@ static const struct source *normalize(struct arena *arena, const struct source *
     return whole ? copy : NULL;
 }
 
+/* libyaml compares each %TAG directive with all those before it. */
+static bool check_directives(const struct source *source, struct error *error)
+{
+    size_t count = 0;
+    for (const char *at = source->text, *end = at + source->len; (at = memmem(at, (size_t)(end - at), "%TAG", 4)); at++)
+        count++;
+    return count <= MOST_DIRECTIVES || FAIL_AT(error, (struct position){source, 0, 0},
+                                               "more than the limit of %d %%TAG directives", MOST_DIRECTIVES);
+}
+
 const struct node *yaml_parse(struct arena *arena, const struct source *source, struct error *error)
 {
     if (source->len > MOST_BYTES) {
@@ -374,7 +385,7 @@ const struct node *yaml_parse(struct arena *arena, const struct source *source, 
     if (!source->len)
         return node_from_value(arena, value_null(), (struct position){source, 1, 1});
     struct reader reader = {.arena = arena, .source = normalize(arena, source, error), .error = error};
-    if (!reader.source)
+    if (!reader.source || !check_directives(reader.source, error))
         return NULL;
     if (!yaml_parser_initialize(&reader.parser))
         out_of_memory();

@@ -44,6 +44,15 @@ static bool tab_indents(const struct source *source, size_t offset)
     return offset < source->len && source->text[offset] == '\t';
 }
 
+static bool line_has_no_break_space(const struct source *source, size_t offset)
+{
+    const char *start = memrchr(source->text, '\n', offset);
+    const char *end = memchr(source->text + offset, '\n', source->len - offset);
+    start = start ? start : source->text;
+    end = end ? end : source->text + source->len;
+    return memmem(start, (size_t)(end - start), "\xc2\xa0", 2) != NULL;
+}
+
 /* `c` is the character that libyaml stopped at. */
 static const char *remedy(const char *problem, const char *context, char c)
 {
@@ -95,7 +104,10 @@ static void explain_syntax(const yaml_parser_t *parser, const struct source *sou
         error_at(error, at, "bad YAML: %s %s that starts on line %u", parser->problem, context, start_line);
     else
         error_at(error, at, "bad YAML: %s%s%s", parser->problem, *context ? " " : "", context);
-    error_hint(error, "%s", remedy(parser->problem, context, c));
+    if (line_has_no_break_space(source, at_start ? start : offset))
+        error_hint(error, "this line holds a no-break space (U+00A0), which is no space to YAML");
+    else
+        error_hint(error, "%s", remedy(parser->problem, context, c));
 }
 
 void yaml_error_explain(const yaml_parser_t *parser, const struct source *source, struct error *error)
