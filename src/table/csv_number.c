@@ -93,7 +93,7 @@ static enum cell_form form_of(const char *text)
     bool point = read_marked(text, '.', plain, &number);
     const char *mark = strpbrk(text, ".,");
     if (point && !mark)
-        return CELL_NUMBER;
+        return strchr(text, ' ') ? CELL_SPACED : CELL_NUMBER;
     bool comma = mark && *text != ',' && !text_ends(text, ",") && read_marked(text, ',', plain, &number);
     if (point && comma)
         return *mark == '.' ? CELL_UNSURE_POINT : CELL_UNSURE_COMMA;
@@ -121,7 +121,7 @@ static bool copy_short(const char *text, size_t len, char *copy)
 
 enum cell_form csv_number_form(struct csv_field field)
 {
-    char text[LONGEST_NUMBER + 1];
+    char text[LONGEST_NUMBER + 1] = "";
     return copy_short(field.text, field.len, text) ? form_of(text) : CELL_TEXT;
 }
 
@@ -196,8 +196,12 @@ static bool choose_by_clues(const struct cell_tally *tally, const struct decimal
     const char *either = "the mark may set off decimals or thousands";
     bool sure = clues->points != clues->commas;
     *mark = sure && clues->commas ? ',' : '.';
-    if (has(tally, CELL_COMMA_OR_LIST) && *mark != ',' && !has(tally, CELL_TEXT))
-        return refuse_unsure(tally->first[CELL_COMMA_OR_LIST], "it may be one number or several", file, column, error);
+    enum cell_form several = has(tally, CELL_SPACED) && clues->separator != ';' ? CELL_SPACED : CELL_COMMA_OR_LIST;
+    if (has(tally, several) && *mark != ',') {
+        *mark = 0;
+        return has(tally, CELL_TEXT) ||
+               refuse_unsure(tally->first[several], "it may be one number or several", file, column, error);
+    }
     if (sure)
         return true;
     if (has(tally, CELL_UNSURE_COMMA))
@@ -236,7 +240,7 @@ static bool has_only_numbers(const struct cell_tally *tally)
 
 struct value csv_number_convert(struct arena *arena, struct value cell, const struct cell_tally *tally, char mark)
 {
-    char text[LONGEST_NUMBER + 1], plain[LONGEST_NUMBER + 1];
+    char text[LONGEST_NUMBER + 1] = "", plain[LONGEST_NUMBER + 1];
     if (!cell.text || (cell.kind != VALUE_TEXT && mark != ',') || !copy_short(cell.text, strlen(cell.text), text))
         return cell;
     if (has(tally, CELL_NULL_WORD) && form_of(text) == CELL_NULL_WORD)

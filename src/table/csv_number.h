@@ -11,7 +11,8 @@ enum cell_form {
     CELL_NULL_WORD, /* NA, null or None: null among numbers, and otherwise text */
     CELL_TEXT,
     CELL_LIST,          /* 1,2,4 or 32 64 */
-    CELL_NUMBER,        /* the same with either mark: 12, 1e6, nan, 1 234 */
+    CELL_NUMBER,        /* the same with either mark: 12, 1e6, nan, 1'234 */
+    CELL_SPACED,        /* 128 256 */
     CELL_POINT,         /* 1.5 or 1,234.5 or 1,234,567 */
     CELL_COMMA,         /* 1.234,5 or 1,5e3 */
     CELL_COMMA_OR_LIST, /* 1,5 or 1.234.567 */

@@ -8,7 +8,7 @@
 /* All may be NULL. */
 struct table_options {
     const char *separator; /* one ASCII character, or "tab"; a space stands for any run of blanks */
-    const char *decimal;   /* "." or ","; or "plain", which leaves every cell with a comma as text */
+    const char *decimal;   /* "." or ","; or "plain", which takes only numbers as programs print them */
     const char *header;    /* a pattern for the header line */
     const char *json;      /* the way to a list of mappings inside a document: see table/json_path.h */
     const char *shown;     /* what messages call the file */

@@ -133,6 +133,9 @@ static void ambiguous_numbers_are_refused_until_settled(void **state)
           {"a;b;c\n0.5;0,5;1.234\n", "f:2: '1.234' in column 'c' is ambiguous", {0}},
           {"a\tb\nx\t0,1\n", "f:2: '0,1' in column 'b' is ambiguous", {0}},
           {"a\tb\nx\t1.234.567\ny\t12.345\n", "f:2: '1.234.567' in column 'b' is ambiguous", {0}},
+          {"a,b\n0.5,128 256\n", "f:2: '128 256' in column 'b' is ambiguous", {0}},
+          {"a,b\n0.5,128 256\n", "a|b [0.5, 128256]", {.decimal = "."}},
+          {"a,b\n1,128 256\n2,auto\n", "a|b [1, \"128 256\"] [2, \"auto\"]", {0}},
           {"a;b\nx;1.5\ny;2,5\n", "f:3: column 'b' mixes decimal marks", {0}});
 }
 
