@@ -120,7 +120,7 @@ bool access_index(struct eval *eval, struct value subject, struct value index, s
                find_field(subject, "the value", index.text, out, eval->error);
     if (subject.kind == VALUE_MAP)
         return eval_wrong_kind(eval, "an index into a mapping", "text", index);
-    int64_t len;
+    int64_t len = 0;
     if (!length_of(eval, "an index", subject, &len))
         return false;
     if (!eval_is_integer(index))
@@ -162,7 +162,7 @@ static bool take_steps(struct eval *eval, struct value subject, int64_t start, i
 
 bool access_slice(struct eval *eval, struct value subject, const struct value *bounds, struct value *out)
 {
-    int64_t len;
+    int64_t len = 0;
     if (!length_of(eval, "a slice", subject, &len))
         return false;
     for (size_t i = 0; i < 3; i++)

@@ -11,7 +11,7 @@ bool arithmetic_overflow(struct eval *eval)
 double arithmetic_quotient(__int128 dividend, int64_t divisor)
 {
     unsigned __int128 top = dividend < 0 ? -dividend : dividend, bottom = divisor < 0 ? -(__int128)divisor : divisor;
-    if ((top | bottom) >> 53 == 0 || top == 0)
+    if ((top | bottom) >> 53 == 0 || top == 0 || bottom == 0)
         return (double)dividend / (double)divisor;
     int shift = 0;
     for (; top >> 127 == 0; shift++)

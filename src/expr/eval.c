@@ -48,7 +48,7 @@ bool eval_scalar_text(struct eval *eval, struct value value, struct value *text)
     else
         return false;
     /* Printing a computed number is slow. The next step notices if that was too much. */
-    eval->steps += value.kind == VALUE_FLOAT && !value.text ? 50 : 0;
+    eval->steps += value.kind == VALUE_FLOAT && !value.text ? STEPS_TO_PRINT : 0;
     return true;
 }
 

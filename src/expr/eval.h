@@ -46,6 +46,8 @@ static inline int64_t eval_integer(struct value value)
     return value.kind == VALUE_BOOL ? value.boolean : value.integer;
 }
 
+enum { STEPS_TO_PRINT = 50 /* a float */ };
+
 /* Counts work. A step is about that of adding two numbers. */
 bool budget_steps(struct eval *eval, uint64_t steps);
 /* Counts the work of comparing all of a value with another. */

@@ -94,7 +94,7 @@ static bool format_text(struct buf *out, struct spec *spec, struct value text)
 static void add_number(struct buf *out, const struct spec *spec, bool negative, const char *base, const char *body)
 {
     char prefix[4] = {negative ? '-' : spec->sign == '-' ? '\0' : spec->sign};
-    memcpy(prefix + strlen(prefix), base, strlen(base));
+    memcpy(prefix + strlen(prefix), base, strlen(base) + 1);
     size_t group = type_is(spec, "boxX") ? 4 : 3;
     size_t digits = strspn(body, type_is(spec, "xX") ? "0123456789abcdefABCDEF" : "0123456789"), count = digits;
     int others = (int)(strlen(prefix) + strlen(body + digits));

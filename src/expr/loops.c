@@ -14,6 +14,7 @@ struct loops {
     struct clause_state *states;
     struct values made;
     struct weight weight;
+    uint64_t rounds; /* of the innermost loop in all, or 0 if that is unknown */
 };
 
 /* `rounds` is how often this clause is sure to be reached, or 0 if that is unknown. */
@@ -60,6 +61,7 @@ static bool run_for(struct loops *loops, size_t index, uint64_t rounds)
     rounds = clause->fixed ? rounds * state->items.len : 0;
     if (rounds > VALUE_MOST_ITEMS)
         return FAIL_AT(eval->error, clause->at, "too many combinations: the limit is 10 million");
+    loops->rounds = rounds;
     bool each_yields = index + 2 == loops->expr->count;
     if ((each_yields && loops->made.cap == 0 && !budget_reserve(eval, &loops->made, rounds)) ||
         !bind_names(loops, index) || !budget_steps(eval, state->items.len))
@@ -85,9 +87,13 @@ static bool run_let(struct loops *loops, size_t index)
 
 static bool run_yield(struct loops *loops, const struct expr *yield)
 {
+    /* A long list grows to its greatest length at once: each doubling leaves its old items in the arena. */
+    enum { LONG_LIST = 64 * 1024 };
+    size_t len = loops->made.len;
+    uint64_t more = len >= LONG_LIST && len == loops->made.cap && loops->rounds > len ? loops->rounds - len : 1;
     struct value item;
     if (!eval_part(loops->eval, yield, &item) || !budget_weigh(loops->eval, item, 1, &loops->weight) ||
-        !budget_reserve(loops->eval, &loops->made, 1))
+        !budget_reserve(loops->eval, &loops->made, more))
         return false;
     loops->made.items[loops->made.len++] = item;
     return true;

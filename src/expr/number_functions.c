@@ -81,7 +81,8 @@ static bool apply_round(const struct arguments *arguments, struct value *out)
     if (!isfinite(number.number) || digits > ALL_DIGITS)
         return true;
     out->number = round_float(number.number, digits < -ALL_DIGITS ? -ALL_DIGITS : (int)digits);
-    return isfinite(out->number) ? budget_steps(arguments->eval, 30) : arithmetic_overflow(arguments->eval);
+    uint64_t steps = STEPS_TO_PRINT + (uint64_t)fmax(logb(number.number), 0) + (uint64_t)(digits > 0 ? digits : 0);
+    return isfinite(out->number) ? budget_steps(arguments->eval, steps) : arithmetic_overflow(arguments->eval);
 }
 
 static bool apply_abs(const struct arguments *arguments, struct value *out)

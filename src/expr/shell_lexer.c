@@ -363,9 +363,9 @@ enum shell_line shell_document_line(const struct shell_document *document, const
     size_t len = strlen(document->delimiter);
     bool starts = text_starts(buf_text(&line), document->delimiter);
     /* Inside $(...), bash also takes "EOF)" for the end. */
-    enum shell_line kind = starts && line.len == len                                        ? SHELL_LINE_ENDS
-                           : starts && document->nested && memchr(line.data, ')', line.len) ? SHELL_LINE_UNSURE
-                                                                                            : SHELL_LINE_TEXT;
+    enum shell_line kind = starts && line.len == len                                              ? SHELL_LINE_ENDS
+                           : starts && document->nested && memchr(buf_text(&line), ')', line.len) ? SHELL_LINE_UNSURE
+                                                                                                  : SHELL_LINE_TEXT;
     buf_release(&line);
     return kind;
 }

@@ -16,11 +16,13 @@ static bool apply_str(const struct arguments *arguments, struct value *out)
     struct value value = arguments->values[0];
     if (eval_scalar_text(arguments->eval, value, out))
         return budget_bytes(arguments->eval, 0);
-    if (!budget_check(arguments->eval, value))
+    struct weight weight = {0};
+    if (!budget_weigh(arguments->eval, value, 1, &weight) ||
+        !budget_steps(arguments->eval, weight.items * STEPS_TO_PRINT))
         return false;
     struct buf text = {0};
     value_print(&text, value);
-    bool ok = budget_steps(arguments->eval, text.len) && budget_copy_text(arguments->eval, text.data, text.len, out);
+    bool ok = budget_copy_text(arguments->eval, text.data, text.len, out);
     buf_release(&text);
     return ok;
 }
@@ -110,7 +112,7 @@ static bool apply_format(const struct arguments *arguments, struct value *out)
     const char *spec;
     return argument_string(arguments, 1, &spec) && budget_bytes(eval, arguments->values[0].len) &&
            expr_format(eval->arena, arguments->values[0], spec, out, eval->error) &&
-           budget_steps(eval, 30 + out->len + arguments->values[0].len / 4);
+           budget_steps(eval, STEPS_TO_PRINT + out->len + arguments->values[0].len / 4);
 }
 
 static bool prepare_matches(struct arena *arena, struct expr *call, struct error *error)

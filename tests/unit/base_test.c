@@ -179,7 +179,7 @@ static void garbage_is_safe_to_unpack(void **state)
         struct unpacker in = unpack_start(arena_copy(&arena, packed.data, len), len);
         assert_true(unpack_value(&in, &arena).kind == VALUE_NULL && in.failed);
     }
-    for (int i = 0; i < 5000; i++) {
+    for (int i = 0; i < 5000 && packed.len; i++) {
         char *bytes = arena_copy(&arena, packed.data, packed.len);
         bytes[next_random(&seed) % packed.len] = (char)next_random(&seed);
         struct unpacker in = unpack_start(bytes, packed.len);
