@@ -5,32 +5,59 @@
 
 #include <ctype.h>
 
-enum { PLACE_COUNT = 3 };
+enum { PLACE_COUNT = 3, LONGEST_MARK = sizeof "@output@" - 1 };
 
 static const char *const marks[PLACE_COUNT] = {"@dir@", "@output@", "@root@"};
 
 /* The length of `folder` if the text starts with it, and not with a longer name such as folder-2. */
 static size_t folder_at(const char *text, const char *folder)
 {
-    size_t len = folder ? strlen(folder) : 0;
+    if (!folder || text[1] != folder[1])
+        return 0;
+    size_t len = strlen(folder);
     if (len < 2 || strncmp(text, folder, len) != 0)
         return 0;
     unsigned char next = (unsigned char)text[len];
     return isalnum(next) || next >= 0x80 || (next && strchr("._-+", next)) ? 0 : len;
 }
 
-/* Appends the mark of the place that the text starts with, or else its first byte. Returns the bytes taken. */
-static size_t fold_next(const char *const folders[PLACE_COUNT], const char *text, struct buf *out)
+/* Finds the next part of the text that folds, with its length and what it becomes. NULL if there is none. */
+static const char *find_fold(const struct places *places, const char *text, size_t *len, const char **folded)
 {
-    for (size_t i = 0; *text == '/' && i < PLACE_COUNT; i++) {
-        size_t len = folder_at(text, folders[i]);
-        if (len) {
-            buf_puts(out, marks[i]);
-            return len;
+    const char *const folders[PLACE_COUNT] = {places->dir, places->output, places->root};
+    for (; *text; text++) {
+        if (*text == '@') {
+            *len = 1;
+            *folded = "@@";
+            return text;
+        }
+        for (size_t i = 0; *text == '/' && i < PLACE_COUNT; i++) {
+            *len = folder_at(text, folders[i]);
+            *folded = marks[i];
+            if (*len)
+                return text;
         }
     }
-    buf_puts(out, *text == '@' ? "@@" : "/");
-    return 1;
+    return NULL;
+}
+
+/* Every word of every job comes through here, so it allocates once, and only if the text changes. */
+const char *places_fold(const struct places *places, struct arena *arena, const char *text)
+{
+    size_t len;
+    const char *folded, *found = find_fold(places, text, &len, &folded);
+    if (!found)
+        return text;
+    size_t room = (size_t)(found - text) + LONGEST_MARK + 1;
+    for (const char *at = found + len; *at; at++)
+        room += *at == '/' || *at == '@' ? LONGEST_MARK : 1;
+    char *result = arena_alloc(arena, room), *end = result;
+    for (; found; found = find_fold(places, text, &len, &folded)) {
+        end = stpcpy(mempcpy(end, text, (size_t)(found - text)), folded);
+        text = found + len;
+    }
+    stpcpy(end, text);
+    return result;
 }
 
 static size_t unfold_next(const char *const folders[PLACE_COUNT], const char *text, struct buf *out)
@@ -45,37 +72,26 @@ static size_t unfold_next(const char *const folders[PLACE_COUNT], const char *te
     return text[1] == '@' ? 2 : 1;
 }
 
-static const char *rewrite(const struct places *places, struct arena *arena, const char *text, bool folding)
+const char *places_unfold(const struct places *places, struct arena *arena, const char *text)
 {
     const char *const folders[PLACE_COUNT] = {places->dir, places->output, places->root};
-    const char *stops = folding ? "/@" : "@";
-    if (!strpbrk(text, stops))
+    if (!strchr(text, '@'))
         return text;
     struct buf out = {0};
     while (*text) {
-        size_t plain = strcspn(text, stops);
+        size_t plain = strcspn(text, "@");
         buf_add(&out, text, plain);
         text += plain;
         if (*text)
-            text += (folding ? fold_next : unfold_next)(folders, text, &out);
+            text += unfold_next(folders, text, &out);
     }
     return buf_finish(&out, arena);
-}
-
-const char *places_fold(const struct places *places, struct arena *arena, const char *text)
-{
-    return rewrite(places, arena, text, true);
-}
-
-const char *places_unfold(const struct places *places, struct arena *arena, const char *text)
-{
-    return rewrite(places, arena, text, false);
 }
 
 static struct value rewrite_value(const struct places *places, struct arena *arena, struct value value, bool folding)
 {
     if (value.kind == VALUE_TEXT && strlen(value.text) == value.len)
-        return value_text(rewrite(places, arena, value.text, folding));
+        return value_text((folding ? places_fold : places_unfold)(places, arena, value.text));
     if (value.kind == VALUE_LIST) {
         struct value *items = ARENA_ARRAY(arena, struct value, value.len);
         for (size_t i = 0; i < value.len; i++)
