@@ -5,7 +5,7 @@
 #include "graph/axis_values.h"
 #include "store/places.h"
 
-enum { MOST_NAME_BYTES = 120, HASH_DIGITS = 8, KEPT_BYTES = MOST_NAME_BYTES - HASH_DIGITS - 1 };
+enum { MOST_NAME_BYTES = 120, HASH_DIGITS = 12, KEPT_BYTES = MOST_NAME_BYTES - HASH_DIGITS - 1 };
 
 const struct formula *cell_name_template(const struct recipe *recipe, const struct target *target)
 {

@@ -1,132 +1,22 @@
 /* expand_command_key. Stored keys are hashed from what this gives, so any change to it reruns everybody's jobs. */
 #include "graph/expand.h"
 
-#include "base/pack.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "graph/command.h"
 #include "graph/tables.h"
+#include "graph/unkeyed.h"
 #include "graph/variables.h"
 
 /* In a script or in JSON, a path is quoted according to its characters, and would no longer be recognized. So values
  * are first moved to these places, which need no quoting, and the text is folded afterwards. */
 static const struct places plain_places = {.root = "/.xbench-root", .output = "/.xbench-output", .dir = "/.xbench-dir"};
 
-enum { MOST_KEY_FIELDS = 12, SHOWN_BYTES = 200 };
+enum { MOST_KEY_FIELDS = 12 };
 
 static struct value relocate(const struct places *places, struct arena *arena, struct value value)
 {
     return places_unfold_value(&plain_places, arena, places_fold_value(places, arena, value));
-}
-
-/* What counts of a substitution that uses a device or an unkeyed parameter. */
-struct summary {
-    struct lens *lens;
-    struct arena *arena;
-    struct error *error;
-    struct buf counted, shown;
-    struct strings seen;
-};
-
-static lens_substitute substitute_keyed;
-
-static void count_text(struct summary *summary, const struct expr *expr)
-{
-    struct buf text = {0};
-    expr_describe(expr, &text);
-    pack_bytes(&summary->counted, text.data, text.len);
-    buf_release(&text);
-}
-
-/* A value that cannot be computed is in a branch that was not taken, or the real command would have failed. */
-static bool count_value(struct summary *summary, bool computed, struct value value, const char *label)
-{
-    if (!computed && (summary->error->kind == ERROR_NOT_YET || summary->error->kind == ERROR_STALE))
-        return false;
-    pack_number(&summary->counted, computed);
-    if (!computed)
-        return true;
-    value = places_fold_value(&summary->lens->frame->job.places, summary->arena, value);
-    pack_value(&summary->counted, command_plain_numbers(value, summary->arena));
-    size_t before = summary->shown.len;
-    buf_printf(&summary->shown, " %s=", label);
-    value_print(&summary->shown, value);
-    if (summary->shown.len > SHOWN_BYTES)
-        buf_truncate(&summary->shown, before);
-    return true;
-}
-
-static bool count_uses(struct summary *summary, const struct name_uses *uses);
-
-static bool count_use(struct summary *summary, const struct name_use *use)
-{
-    const struct resolver *resolver = summary->lens->resolver;
-    const struct name *name = names_find(resolver->names, use->name);
-    bool is_outside = name && name->reach.flags & REACH_OUTSIDE_KEY;
-    const char *label =
-        use->field && !is_outside ? arena_printf(summary->arena, "%s.%s", use->name, use->field) : use->name;
-    /* `here` alone depends on where it is written. */
-    if (strings_contain(&summary->seen, label) && !(name && name->kind == NAME_HERE))
-        return true;
-    VEC_ADD(summary->arena, &summary->seen, label);
-    struct value value = value_null();
-    if (!is_outside) {
-        bool computed = resolver->scope->lookup(resolver->scope, use, summary->arena, &value, summary->error);
-        return count_value(summary, computed, value, label);
-    }
-    const struct formula *formula = name->unkeyed ? NULL : resolver_formula(resolver, name);
-    if (!formula)
-        return true;
-    count_text(summary, formula->expr);
-    if (!count_uses(summary, &formula->uses))
-        return false;
-    if (!formula->reads_files)
-        return true;
-    /* Its text and names do not say what the files hold. */
-    struct lens lens = lens_make(&summary->lens->frame->job, resolver->scope, substitute_keyed);
-    lens.resolver = resolver;
-    bool computed = expr_eval(formula->expr, &lens.scope, summary->arena, &value, summary->error);
-    return count_value(summary, computed, value, label);
-}
-
-static bool count_uses(struct summary *summary, const struct name_uses *uses)
-{
-    VEC_EACH (use, uses)
-        if (!count_use(summary, use))
-            return false;
-    return true;
-}
-
-/* The stand-in has a hash of all that counts. Outside a script it also says what that is, for `xbench status`; inside
- * one it is all digits, since some places there take nothing else. */
-static const char *stand_in(const struct summary *summary, bool in_script)
-{
-    struct hash hash = hash_bytes(summary->counted.data, summary->counted.len);
-    if (!in_script) {
-        const char *shown = places_unfold(&summary->lens->frame->job.places, summary->arena, buf_text(&summary->shown));
-        return arena_printf(summary->arena, "<%s #%s>", shown, hash_format(hash).text);
-    }
-    struct buf digits = {0};
-    for (size_t i = 0; i < sizeof hash.bytes; i++)
-        buf_printf(&digits, "%03u", hash.bytes[i]);
-    return buf_finish(&digits, summary->arena);
-}
-
-static bool summarize(struct lens *lens, const struct expr *part, bool in_script, struct arena *arena,
-                      struct value *out, struct error *error)
-{
-    struct summary summary = {.lens = lens, .arena = arena, .error = error};
-    struct name_uses uses = {0};
-    expr_names(part, arena, &uses);
-    expr_describe(part, &summary.shown);
-    if (summary.shown.len > SHOWN_BYTES)
-        buf_truncate(&summary.shown, 0);
-    count_text(&summary, part);
-    bool ok = count_uses(&summary, &uses);
-    *out = value_text(stand_in(&summary, in_script));
-    buf_release(&summary.counted);
-    buf_release(&summary.shown);
-    return ok;
 }
 
 static bool substitute(struct lens *lens, const struct expr *part, bool in_script, struct arena *arena,
@@ -137,7 +27,7 @@ static bool substitute(struct lens *lens, const struct expr *part, bool in_scrip
     if (form && !(lens_reach(lens, form[0], arena).flags & REACH_OUTSIDE_KEY))
         return lens_take_branch(lens, form, arena, out, error);
     if (lens_reach(lens, part, arena).flags & REACH_OUTSIDE_KEY)
-        return summarize(lens, part, in_script, arena, out, error);
+        return unkeyed_stand_in(lens, part, in_script, arena, out, error);
     if (!expr_eval(part, lens->inner, arena, out, error))
         return false;
     if (in_script)

@@ -14,4 +14,7 @@ libxbench_a_SOURCES += \
 	src/graph/lens.c src/graph/lens.h \
 	src/graph/resources.c src/graph/resources.h \
 	src/graph/tables.h \
+	src/graph/unkeyed.c src/graph/unkeyed.h \
 	src/graph/variables.c src/graph/variables.h
+
+unit_tests += tests/unit/graph_test tests/unit/expand_test

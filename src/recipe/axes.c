@@ -5,7 +5,7 @@
 #include "recipe/keys.h"
 #include "recipe/settings.h"
 
-enum { MOST_CASE_FIELDS = 4 * 1000 * 1000 };
+enum { MOST_CASE_FIELDS = 4 * 1000 * 1000, MOST_COMPARED_FIELDS = 200, SHORTEST_SLIP = 4 };
 
 struct case_reader {
     struct recipe *recipe;
@@ -188,6 +188,43 @@ bool axis_settle(const struct recipe *recipe, struct setting_keys *keys, struct 
     if (!keys->given && keys->cases.len)
         keys->values = value_from_strings(arena, &keys->cases);
     return !keys->cases.len || pick_cases(keys, arena, error);
+}
+
+/* The only case that sets the field; NO_ID if there are more, or none. */
+static uint32_t sole_case(const struct node *cases, const char *field)
+{
+    uint32_t found = NO_ID;
+    for (uint32_t i = 0; i < cases->value.len; i++) {
+        if (!node_entry(case_body(cases, i), field))
+            continue;
+        if (found != NO_ID)
+            return NO_ID;
+        found = i;
+    }
+    return found;
+}
+
+bool axis_check_fields(const struct recipe *recipe, const struct axis *axis, struct error *error)
+{
+    const struct node *node = node_get(node_get(recipe->keys->top, "axes"), axis->name),
+                      *cases = node_get(node, "cases");
+    for (size_t i = 0; axis->fields.len <= MOST_COMPARED_FIELDS && i < axis->fields.len; i++) {
+        const char *field = axis->fields.items[i];
+        if (names_find(recipe->keys->names, field)->is_used || strlen(field) < SHORTEST_SLIP ||
+            node_entry(node_get(node, "defaults"), field) || sole_case(cases, field) == NO_ID)
+            continue;
+        const struct node *body = case_body(cases, sole_case(cases, field));
+        VEC_EACH (other, &axis->fields) {
+            if (node_entry(body, *other) || !names_find(recipe->keys->names, *other)->is_used ||
+                !text_nearest(field, other, 1))
+                continue;
+            error_at(error, node_entry(body, field)->at, "only this case has the field '%s', and nothing uses it",
+                     field);
+            error_hint(error, "did you mean '%s'? If not, give '%s' a value in the axis's 'defaults'", *other, field);
+            return false;
+        }
+    }
+    return true;
 }
 
 axis_set axis_parents(const struct axis *axis)

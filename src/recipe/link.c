@@ -301,5 +301,8 @@ bool link_recipe(struct recipe *recipe, struct error *error)
     VEC_EACH (target, &recipe->targets)
         if (!link_target(recipe, target, error))
             return false;
+    VEC_EACH (axis, &recipe->axes)
+        if (!axis_check_fields(recipe, axis, error))
+            return false;
     return order_targets(recipe, error);
 }

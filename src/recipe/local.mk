@@ -15,3 +15,7 @@ libxbench_a_SOURCES += \
 	src/recipe/scrutiny.c src/recipe/scrutiny.h \
 	src/recipe/settings.c src/recipe/settings.h \
 	src/recipe/targets.c src/recipe/targets.h
+
+unit_tests += tests/unit/recipe_test tests/unit/recipe_errors_test
+fuzz_targets += tests/fuzz/recipe_fuzz
+EXTRA_DIST += tests/unit/recipe_fixture.h

@@ -29,7 +29,8 @@ struct name {
     /* What defines it: one for a `let`, a default or `output`, and one for each case for a field. */
     struct formulas formulas;
     bool unkeyed;
-    bool fixed; /* a parameter or `output` with one value for the whole run: its formula no longer matters */
+    bool is_used; /* of a field, at the top level: some formula names it */
+    bool fixed;   /* a parameter or `output` with one value for the whole run: its formula no longer matters */
     struct reach reach;
     bool known; /* `value` holds for every job */
     struct value value;

@@ -188,8 +188,10 @@ static bool check_variable(struct walk *walk, const struct name_use *use, unsign
 static bool check_name(struct walk *walk, const struct name *name, const struct name_use *use, unsigned how)
 {
     switch (name->kind) {
-    case NAME_AXIS:
     case NAME_FIELD:
+        names_find(walk->recipe->keys->names, name->text)->is_used = true;
+        return check_axis(walk, name, use);
+    case NAME_AXIS:
         return check_axis(walk, name, use);
     case NAME_TARGET:
         return check_target(walk, name, use);
