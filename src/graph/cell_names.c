@@ -87,7 +87,7 @@ bool cell_name_make(struct cell_scope *scope, const struct formula *template, st
 
 static const struct target *first_target(const struct graph *graph, const struct cell *cell)
 {
-    return graph_target(graph, graph_group(graph, cell->jobs).items[0]);
+    return graph_target(graph, graph->members.items[graph->groups.items[cell->jobs].first]);
 }
 
 static struct position name_position(const struct graph *graph, const struct cell *cell)

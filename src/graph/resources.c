@@ -41,21 +41,22 @@ bool resource_pool(const struct recipe *recipe, uint32_t resource, struct arena 
     const struct resource_keys *keys = recipe->resources.items[resource].keys;
     struct scope *scope = recipe_scope(recipe);
     *pool = (struct pool){.count = 1, .has_devices = keys->devices != NULL};
-    if (!pool->has_devices)
+    const struct formula *devices = keys->devices;
+    if (!devices)
         return formula_count(keys->count, scope, arena, 1, MOST_COUNT, &pool->count, error);
-    if (!formula_texts(keys->devices, scope, arena, &pool->devices, error) ||
+    if (!formula_texts(devices, scope, arena, &pool->devices, error) ||
         !formula_text(keys->env, scope, arena, &pool->env, error) ||
         (pool->env && !variable_check_name(keys->env, pool->env, error)))
         return false;
     pool->from_environment = pool->devices.len == 1 && text_equal(pool->devices.items[0], "auto");
     if (pool->from_environment) {
         if (!pool->env)
-            return FAIL_AT(error, keys->devices->node->at, "'devices: auto' needs 'env', the variable that lists them");
+            return FAIL_AT(error, devices->node->at, "'devices: auto' needs 'env', the variable that lists them");
         pool->devices.len = 0;
         split_devices(getenv(pool->env), arena, &pool->devices);
     }
     pool->count = (uint32_t)pool->devices.len;
-    return pool->from_environment || check_devices(keys->devices, &pool->devices, error);
+    return pool->from_environment || check_devices(devices, &pool->devices, error);
 }
 
 static bool look_up_device(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,

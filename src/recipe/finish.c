@@ -93,12 +93,14 @@ static bool settle_default_targets(struct recipe *recipe, struct error *error)
 {
     const struct formula *formula = recipe->keys->default_targets;
     struct strings names = {0};
-    if (!formula_texts(formula, recipe_scope(recipe), recipe->keys->arena, &names, error))
-        return false;
-    if (formula && !names.len)
-        return FAIL_AT(error, formula->node->at, "'default' names no target");
     VEC_EACH (target, &recipe->targets)
         target->is_default = !formula;
+    if (!formula)
+        return true;
+    if (!formula_texts(formula, recipe_scope(recipe), recipe->keys->arena, &names, error))
+        return false;
+    if (!names.len)
+        return FAIL_AT(error, formula->node->at, "'default' names no target");
     VEC_EACH (name, &names) {
         uint32_t target = recipe_find_target(recipe, *name);
         if (target == NO_ID)

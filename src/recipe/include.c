@@ -76,7 +76,7 @@ static const struct node *merge(struct arena *arena, const struct node *under, c
     for (size_t i = 0; i < under->value.len; i++) {
         struct node_entry entry = under->entries[i];
         uint32_t found = map_find(&overriding, entry.name, strlen(entry.name));
-        if (found != NO_ID) {
+        if (found < over->value.len) {
             const struct node_entry *winner = &over->entries[found];
             placed[found] = true;
             if (winner->node->value.kind == VALUE_NULL)

@@ -52,6 +52,7 @@ struct names *names_copy(struct arena *arena, const struct names *names)
     copy->len = copy->cap = names->len;
     copy->slots = arena_copy(arena, names->slots, (names->mask + 1) * sizeof *names->slots);
     copy->mask = names->mask;
+    copy->is_copy = true;
     return copy;
 }
 
@@ -221,7 +222,8 @@ void names_measure(const struct names *names, struct name *name)
         reach.axes |= used.axes;
         reach.flags |= used.flags | (name->formulas.items[i]->reads_files ? REACH_FILES : 0);
     }
-    name->fixed = (name->kind == NAME_PARAM || name->kind == NAME_OUTPUT) && !reach_varies(reach);
+    if (!names->is_copy)
+        name->fixed = (name->kind == NAME_PARAM || name->kind == NAME_OUTPUT) && !reach_varies(reach);
     name->reach = name->fixed ? (struct reach){0} : reach;
     name->reach.flags |= name->unkeyed ? REACH_UNKEYED : 0;
 }

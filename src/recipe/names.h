@@ -40,6 +40,7 @@ struct names {
     VEC_FIELDS(struct name);
     uint32_t *slots; /* a name's number plus one */
     size_t mask;
+    bool is_copy;     /* a target's: whether a parameter is fixed is not up to it */
     struct ids order; /* after names_order: each after all that it uses */
 };
 

@@ -127,13 +127,18 @@ static bool check_target(const struct walk *walk, const struct name *name, const
     return true;
 }
 
+static bool refuse_early_result(const struct walk *walk, const struct name_use *use)
+{
+    return refuse_here(walk, use, "it is known only once the job has run, to the keys that read its result");
+}
+
 static bool check_value(const struct walk *walk, const struct name *name, const struct name_use *use)
 {
     const struct target *target = walk->site->target;
     if (walk->site->role == ROLE_DEFINITION)
         return true;
     if (target && read_plan_gives(target->read, use->name))
-        return refuse_here(walk, use, "it is known only once the job has run, to the keys that read its result");
+        return refuse_early_result(walk, use);
     const char *owner = walk->recipe->targets.items[name->index].name;
     refuse(walk, use, arena_printf(walk->arena, "'%s' is a value of the target '%s'", use->name, owner));
     error_hint(walk->error, "write %s.%s", owner, use->name);
@@ -161,7 +166,7 @@ static bool check_unknown(const struct walk *walk, const struct name_use *use)
     if (site->role == ROLE_DEFINITION && (site->target ? is_read : is_given_somewhere(walk->recipe, use->name)))
         return true;
     if (is_read)
-        return check_value(walk, NULL, use);
+        return refuse_early_result(walk, use);
     names_refuse_unknown(site->names, use, walk->error);
     const struct formula *script = site->target ? site->target->keys->of[KEY_SHELL] : NULL;
     if (script && walk->what == script->what && !strstr(walk->error->hint, "$$"))

@@ -147,6 +147,8 @@ static void test_a_targets_let_hides_an_outer_name(void **state)
                     "params: {n: 1}\nlet: {flags: [-n, $n, $extra], extra: null}\n"
                     "targets: {a: {run: t $flags}, b: {run: t $flags, let: {n: 2, extra: -x}}}",
                     "", "t -n 1 | t -n 2 -x");
+    assert_commands(*state, "params: {p: p$n}\naxes: {n: [1]}\ntargets: {a: {run: t $p}, b: {run: t $p, let: {n: 2}}}",
+                    "", "t p1 | t p2");
 }
 
 static void test_a_let_fails_only_where_it_is_used(void **state)
