@@ -135,6 +135,18 @@ bool file_copy(const char *from, const char *to, struct error *error)
     return ok;
 }
 
+bool file_append_file(const char *from, const char *to, struct error *error)
+{
+    struct stat status;
+    int source = file_open(from, &status, error);
+    if (source < 0)
+        return false;
+    int fd = open(to, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    bool ok = (fd >= 0 && close_written(fd, copy_content(source, fd))) || FAIL_SYSTEM(error, "cannot write %s", to);
+    close(source);
+    return ok;
+}
+
 bool file_sync(const char *path, struct error *error)
 {
     int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);

@@ -28,6 +28,8 @@ enum file_sync { FILE_NO_SYNC, FILE_SYNC };
 bool file_replace(const char *path, const void *data, size_t len, enum file_sync sync, struct error *error);
 /* Copies content and permissions; `to` appears whole or not at all. */
 bool file_copy(const char *from, const char *to, struct error *error);
+/* Adds one file's content to the end of another. */
+bool file_append_file(const char *from, const char *to, struct error *error);
 /* Flushes a file or folder to the disk. */
 bool file_sync(const char *path, struct error *error);
 

@@ -29,3 +29,6 @@ libxbench_a_SOURCES += \
 	src/cli/sweep.c src/cli/sweep.h \
 	src/cli/tally.c src/cli/tally.h \
 	src/store/project.c src/store/project.h
+
+bin_PROGRAMS += xbench
+xbench_SOURCES = src/main.c

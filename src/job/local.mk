@@ -1,1 +1,16 @@
-## The sources, unit tests and fuzz targets of src/job.
+libxbench_a_SOURCES += \
+	src/job/channel.c src/job/channel.h \
+	src/job/contain.c src/job/contain.h \
+	src/job/depfile.c src/job/depfile.h \
+	src/job/errand.c src/job/errand.h \
+	src/job/host.c src/job/host.h \
+	src/job/lock.c src/job/lock.h \
+	src/job/process.c src/job/process.h \
+	src/job/serve.c src/job/serve.h \
+	src/job/spec.c src/job/spec.h \
+	src/job/work_folder.c \
+	src/job/work_inputs.c \
+	src/job/work_outputs.c \
+	src/job/work_verdict.c \
+	src/job/worker.c src/job/worker.h \
+	src/job/work.h

@@ -1,1 +1,15 @@
-## The sources, unit tests and fuzz targets of src/plan.
+libxbench_a_SOURCES += \
+	src/plan/decide.c src/plan/decide.h \
+	src/plan/explain.c src/plan/explain.h \
+	src/plan/input_sets.c src/plan/input_sets.h \
+	src/plan/inspect.c \
+	src/plan/judge.c src/plan/judge.h \
+	src/plan/keys.c src/plan/keys.h \
+	src/plan/make_spec.c src/plan/make_spec.h \
+	src/plan/needs.c src/plan/needs.h \
+	src/plan/plan.c src/plan/plan.h \
+	src/plan/resolve.c src/plan/resolve.h \
+	src/plan/stamps.c src/plan/stamps.h \
+	src/plan/words.c src/plan/words.h \
+	src/plan/state.h \
+	src/plan/outcome.h

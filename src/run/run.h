@@ -55,13 +55,13 @@ struct run_summary {
     const char *other_host; /* one on which fresh results were measured, or NULL */
 };
 
-/* Needs a writable store, and signals_catch. Afterwards every outcome is final, also after a failure or a signal, so the
- * reports can be written. An ERROR_INPUT is a mistake in the recipe or a refusal, and then nothing ran. */
+/* Needs a writable store, and signals_catch. Afterwards every outcome is final, also after a failure or a signal, so
+ * the reports can be written. An ERROR_INPUT is a mistake in the recipe or a refusal, and then nothing ran. */
 bool run_sweep(struct plan *plan, const struct results *results, const struct run_options *options,
                struct run_summary *summary, struct error *error);
 
-/* After plan_survey on a writable store: brings each cell's result.json, and what jobs publish, up to date. For commands
- * that change results without running anything. */
+/* After plan_survey on a writable store: brings each cell's result.json, and what jobs publish, up to date. For
+ * commands that change results without running anything. */
 bool run_refresh(struct plan *plan, const struct results *results, struct error *error);
 
 struct acceptance {

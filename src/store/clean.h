@@ -1,5 +1,5 @@
-/* Removes what xbench made in an output folder, and nothing else. Never follows a symbolic link. The store is opened with
- * STORE_CHANGE, or for a dry run with STORE_READ. */
+/* Removes what xbench made in an output folder, and nothing else. Never follows a symbolic link. The store is opened
+ * with STORE_CHANGE, or for a dry run with STORE_READ. */
 #pragma once
 
 #include "store/store.h"
@@ -10,7 +10,8 @@ enum clean_choice { CLEAN_NOTHING, CLEAN_EARLIER_RESULTS, CLEAN_JOB };
 struct cleaning {
     bool dry_run;
     /* Says what to remove of a job, by its name. A job goes with its earlier results and what it published, and a cell
-     * with its last job. NULL removes everything: also the reports, and then the output folder if nothing is left. */
+     * with its last job; a cell that has no job is asked about as "CELL/". NULL removes everything: also the reports,
+     * and then the output folder if nothing is left. */
     enum clean_choice (*choose)(void *context, const char *job);
     /* Optional: told each thing that is removed, as it would be typed in the root. */
     void (*removing)(void *context, const char *path);
@@ -26,7 +27,7 @@ struct cleaning {
 /* Do not call store_save after cleaning everything. */
 bool clean_store(struct store *store, struct cleaning *cleaning, struct error *error);
 
-/* For a bare `xbench clean`, which has no recipe: opens an output folder from the root's list. Sets *store to NULL if the
- * folder is gone, or belongs to another root. */
+/* For a bare `xbench clean`, which has no recipe: opens an output folder from the root's list. Sets *store to NULL if
+ * the folder is gone, or belongs to another root. */
 bool clean_open(struct arena *arena, const char *root, const char *output, bool dry_run, struct store **store,
                 struct error *error);

@@ -13,3 +13,6 @@ bool output_is_current(struct store *store, const char *path, struct hash digest
  * that the content was made from; zero if that is not known. */
 bool output_write(struct store *store, const char *path, struct hash digest, const char *data, size_t len,
                   struct error *error);
+
+/* The same for a file that needs no note, a cell's result.json, by its id in the table of files. */
+bool output_replace(struct store *store, uint32_t file, const char *data, size_t len, struct error *error);

@@ -1,0 +1,131 @@
+#include "job/contain.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+struct process {
+    pid_t pid, parent;
+    unsigned long long born;
+    bool alive, ours;
+};
+
+struct processes {
+    VEC_FIELDS(struct process);
+};
+
+void contain_adopt_orphans(void)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+/* The fields are counted as in proc(5); the second, the name, may itself hold spaces and brackets. */
+static bool read_process(pid_t pid, struct process *process)
+{
+    enum { STATE = 3, PARENT = 4, THREADS = 20, BORN = 22 };
+    char path[32], line[1024];
+    (void)snprintf(path, sizeof path, "/proc/%d/stat", pid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    ssize_t len = read(fd, line, sizeof line - 1);
+    close(fd);
+    line[len > 0 ? len : 0] = '\0';
+    *process = (struct process){.pid = pid};
+    const char *at = strrchr(line, ')');
+    for (int field = STATE; field <= BORN && at && (at = strchr(at, ' ')); field++) {
+        unsigned long long number = strtoull(++at, NULL, 10);
+        if (field == STATE)
+            process->alive = *at != 'Z';
+        else if (field == PARENT)
+            process->parent = (pid_t)number;
+        else if (field == THREADS)
+            process->alive |= number > 1;
+        process->born = number;
+    }
+    return at != NULL;
+}
+
+static int compare_pids(const void *a, const void *b)
+{
+    return ((const struct process *)a)->pid - ((const struct process *)b)->pid;
+}
+
+static struct processes list_processes(void)
+{
+    struct processes all = {0};
+    DIR *folder = opendir("/proc");
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        struct process process;
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
+        if (pid > 0 && read_process(pid, &process))
+            VEC_PUSH(&all, process);
+    }
+    if (folder)
+        closedir(folder);
+    VEC_SORT(&all, compare_pids);
+    return all;
+}
+
+static bool holds(const struct pids *pids, pid_t pid)
+{
+    for (size_t i = 0; pids && i < pids->len; i++)
+        if (pids->items[i] == pid)
+            return true;
+    return false;
+}
+
+/* A parent that is younger than its child is another process with the same number. */
+static void find_ours(struct processes *all, const struct pids *spared)
+{
+    pid_t self = getpid();
+    for (bool grew = true; grew;) {
+        grew = false;
+        VEC_EACH (process, all) {
+            const struct process *parent =
+                bsearch(&(struct process){.pid = process->parent}, all->items, all->len, sizeof *parent, compare_pids);
+            bool ours = process->parent == self ? !holds(spared, process->pid)
+                                                : parent && parent->ours && parent->born <= process->born;
+            grew |= ours && !process->ours;
+            process->ours |= ours;
+        }
+    }
+}
+
+/* Pins the process and checks its birth, so that a number which has passed to a stranger gets no signal. */
+static void send_signal(const struct process *process, int number)
+{
+    int handle = (int)syscall(SYS_pidfd_open, process->pid, 0);
+    struct process now;
+    if (read_process(process->pid, &now) && now.born == process->born &&
+        (handle < 0 || (syscall(SYS_pidfd_send_signal, handle, number, NULL, 0) != 0 && errno != ESRCH)))
+        kill(process->pid, number);
+    if (handle >= 0)
+        close(handle);
+}
+
+size_t contain_signal(int number, const struct pids *spared, struct pids *done)
+{
+    struct processes all = list_processes();
+    find_ours(&all, spared);
+    size_t alive = 0;
+    VEC_EACH (process, &all) {
+        alive += process->ours && process->alive;
+        if (!process->ours || !process->alive || holds(done, process->pid))
+            continue;
+        send_signal(process, number);
+        /* A stopped process would never see a TERM. */
+        if (number == SIGTERM)
+            send_signal(process, SIGCONT);
+        if (done)
+            VEC_PUSH(done, process->pid);
+    }
+    VEC_RELEASE(&all);
+    return alive;
+}

@@ -1,0 +1,38 @@
+/* The jobs that are ready, in a queue for each distinct demand, so that a thousand jobs that wait for one device cost
+ * no more to pass over than one. */
+#pragma once
+
+#include "base/map.h"
+#include "graph/expand.h"
+
+struct demand {
+    VEC(struct resource_use) uses;
+    bool exclusive;
+};
+
+struct queue {
+    struct demand demand;
+    struct ids heap;
+    uint32_t announced; /* the job that is known to wait for something outside, or NO_ID */
+};
+
+struct queues {
+    struct arena *arena;
+    struct map demands;
+    VEC(struct queue) all;
+    size_t jobs;
+};
+
+void queues_push(struct queues *queues, const struct demand *demand, uint32_t job);
+/* Of the queues whose first job is `from` or later, the one with the earliest; or NULL. Good until the next push. */
+struct queue *queues_next(struct queues *queues, uint32_t from);
+uint32_t queues_pop(struct queues *queues, struct queue *queue);
+void queues_release(struct queues *queues);
+
+static inline uint32_t queue_first(const struct queue *queue)
+{
+    return queue->heap.items[0];
+}
+
+/* Raises the demand to cover this use too. */
+void demand_add(struct demand *demand, struct arena *arena, struct resource_use use);
