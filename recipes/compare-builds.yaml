@@ -43,7 +43,7 @@ targets:
     paired: build      # back to back, in the order AB, BA, AB ...
     exclusive: true
     extract:
-      time: {value: '${seconds * 1000}', unit: ms, better: lower}
+      time: {value: '${round(seconds * 1000, 3)}', unit: ms, better: lower}
 
 reports:
   builds:

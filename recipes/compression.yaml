@@ -21,7 +21,7 @@ targets:
     stdout: packed
     exclusive: true    # nothing else runs while it is timed
     extract:
-      time: {value: '${seconds * 1000}', unit: ms, better: lower}
+      time: {value: '${round(seconds * 1000, 3)}', unit: ms, better: lower}
 
   verify:
     description: unpack it again, and measure it

@@ -286,8 +286,9 @@ bool compare_apply(const struct task *task, struct sheet *sheet)
             add_comparison(&comparison, groups_rows(&groups, i));
     check_for_rivals(&comparison);
     *sheet = comparison.out;
-    sheet->caption = arena_printf(task->arena, "%s against %s=%s; %s is better", keys->value.text, keys->across.text,
-                                  value_string(task->arena, node_to_value(task->arena, keys->baseline)),
-                                  comparison.higher_is_better ? "higher" : "lower");
+    sheet->caption =
+        arena_printf(task->arena, "%s, compared with %s=%s; %s is better", keys->value.text, keys->across.text,
+                     value_string(task->arena, node_to_value(task->arena, keys->baseline)),
+                     comparison.higher_is_better ? "higher" : "lower");
     return true;
 }

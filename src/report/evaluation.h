@@ -2,6 +2,7 @@
  * is asked for. */
 #pragma once
 
+#include "report/podium.h"
 #include "report/report.h"
 
 struct made {
@@ -11,6 +12,8 @@ struct made {
     struct value value;          /* of a REPORT_VALUE */
     struct strings failures;     /* a printable line for each check that failed, up to a limit */
     const char *const *verdicts; /* for each row, why its first check failed, or NULL; NULL without checks */
+    struct sheet rivals;         /* the rows that `best` chose from */
+    struct contests contests;    /* of each of its groups, in `rivals` */
     bool uses_commands, is_volatile;
 };
 

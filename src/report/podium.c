@@ -70,6 +70,16 @@ struct podium podium_find(struct arena *arena, const struct sheet *sheet)
     return podium;
 }
 
+void podium_add_contest(struct arena *arena, const struct sheet *sheet, struct ids rows, uint32_t column,
+                        struct contests *contests)
+{
+    struct contest contest = new_contest(false);
+    VEC_EACH (row, &rows)
+        enter(sheet, &contest, (struct spot){*row, column});
+    if (contest.next.row != NO_ID)
+        VEC_ADD(arena, contests, contest);
+}
+
 bool podium_is_best(const struct podium *podium, const struct sheet *sheet, size_t row, size_t column)
 {
     uint32_t number = podium->of_column[column];

@@ -49,6 +49,18 @@ static uint32_t winner_of(const struct sheet *sheet, struct ids rows, uint32_t c
     return winner;
 }
 
+/* Keeps the losers, so that the display can say which wins are in doubt. */
+static void keep_rivals(const struct task *task, const struct sheet *sheet, const struct groups *groups,
+                        uint32_t column)
+{
+    struct sheet *rivals = &task->made->rivals;
+    *rivals = sheet_share(sheet);
+    rivals->columns.items = arena_copy(task->arena, sheet->columns.items, sheet->columns.len * sizeof(struct column));
+    rivals->columns.items[column].better = task->report->best.is_max ? BETTER_HIGHER : BETTER_LOWER;
+    for (size_t group = 0; group < groups->count; group++)
+        podium_add_contest(task->arena, rivals, groups_rows(groups, group), column, &task->made->contests);
+}
+
 bool step_best(const struct task *task, struct sheet *sheet)
 {
     const struct report_best *best = &task->report->best;
@@ -64,6 +76,7 @@ bool step_best(const struct task *task, struct sheet *sheet)
         if (winner != NO_ID)
             VEC_ADD(task->arena, &winners, winner);
     }
+    keep_rivals(task, sheet, &groups, column);
     *sheet = sheet_pick(task->arena, sheet, &winners);
     return true;
 }

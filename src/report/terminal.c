@@ -253,10 +253,10 @@ static void choose_rows(struct display *display, bool is_default)
     }
 }
 
-static const char *describe_doubt(const struct display *display, const struct contest *contest, enum lead lead)
+static const char *describe_doubt(const struct display *display, const struct sheet *sheet,
+                                  const struct contest *contest, enum lead lead)
 {
     const struct graph *graph = display->evaluation->reports->graph;
-    const struct sheet *sheet = display->sheet;
     const char *row = check_row_name(display->arena, graph, sheet, contest->best.row);
     const char *column = sheet->columns.items[contest->best.column].name;
     const char *next = contest->is_along_row ? sheet->columns.items[contest->next.column].name
@@ -268,13 +268,14 @@ static const char *describe_doubt(const struct display *display, const struct co
                         contest->is_along_row ? row : column, contest->is_along_row ? column : row, next, why);
 }
 
-static void print_doubts(struct buf *out, const struct display *display)
+static void print_doubts(struct buf *out, const struct display *display, const struct sheet *sheet,
+                         const struct contests *contests)
 {
     size_t count = 0;
-    VEC_EACH (contest, &display->podium.contests) {
-        enum lead lead = podium_lead(display->evaluation->results, display->sheet, contest, display->arena);
+    VEC_EACH (contest, contests) {
+        enum lead lead = podium_lead(display->evaluation->results, sheet, contest, display->arena);
         if ((lead == LEAD_UNCLEAR || lead == LEAD_TOO_FEW) && ++count <= MOST_DOUBTS)
-            print_line(out, display, describe_doubt(display, contest, lead), INK_WARN);
+            print_line(out, display, describe_doubt(display, sheet, contest, lead), INK_WARN);
     }
     if (count > MOST_DOUBTS)
         print_line(out, display, arena_printf(display->arena, "... and the same in %zu more", count - MOST_DOUBTS),
@@ -333,6 +334,27 @@ static void print_value(struct buf *out, const struct display *display, const st
     buf_release(&json);
 }
 
+static void print_rows(struct buf *out, struct display *display, const struct report *report, const struct made *made)
+{
+    const struct sheet *sheet = display->sheet;
+    if (!report->is_default)
+        print_title(out, display, report);
+    display->podium = podium_find(display->arena, sheet);
+    choose_columns(display, report->is_default);
+    choose_rows(display, report->is_default);
+    print_grid(out, display);
+    print_legend(out, display);
+    if (report->best.value.text)
+        print_doubts(out, display, &made->rivals, &made->contests);
+    else
+        print_doubts(out, display, sheet, &display->podium.contests);
+    if (display->rows.len < sheet->table.row_count)
+        print_line(
+            out, display,
+            arena_printf(display->arena, "results.csv and results.json have all %zu rows", sheet->table.row_count),
+            INK_DIM);
+}
+
 void terminal_print_report(struct buf *out, const struct evaluation *evaluation, const struct report *report,
                            const struct made *made, struct terminal_style style)
 {
@@ -346,18 +368,7 @@ void terminal_print_report(struct buf *out, const struct evaluation *evaluation,
         print_title(out, &display, report);
         print_line(out, &display, "(no rows)", INK_DIM);
     } else {
-        if (!report->is_default)
-            print_title(out, &display, report);
-        display.podium = podium_find(&arena, sheet);
-        choose_columns(&display, report->is_default);
-        choose_rows(&display, report->is_default);
-        print_grid(out, &display);
-        print_legend(out, &display);
-        print_doubts(out, &display);
-        if (display.rows.len < sheet->table.row_count)
-            print_line(out, &display,
-                       arena_printf(&arena, "results.csv and results.json have all %zu rows", sheet->table.row_count),
-                       INK_DIM);
+        print_rows(out, &display, report, made);
     }
     arena_release(&arena);
 }

@@ -1,7 +1,8 @@
 /* All of a recipe's reports, made, for those who present or keep them in a way of their own.
  *
  * A sheet's columns carry their unit and `better`; results_samples gives the repetitions behind a value, and
- * ranking_standing says whether a value may be ranked. results_sheet gives `cells` and `jobs` in the same form. */
+ * ranking_standing says whether a value may be ranked; podium.h finds the best ones. results_sheet gives `cells` and
+ * `jobs` in the same form. */
 #pragma once
 
 #include "report/report.h"
