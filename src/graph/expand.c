@@ -21,7 +21,15 @@ static bool substitute_unknown(struct scope *scope, const struct expr *part, str
     if (form ? lens_take_branch(lens, form, arena, out, error) : expr_eval(part, lens->inner, arena, out, error))
         return true;
     *out = value_text(UNKNOWN);
-    return error->kind == ERROR_NOT_YET;
+    return job_must_wait(&lens->frame->job, lens_reach(lens, part, arena), error);
+}
+
+static bool blame_key(struct job_scope *scope, enum target_key key, struct error *error)
+{
+    const struct formula *formula = job_key(scope, key);
+    if (formula)
+        job_must_wait(scope, formula->reach, error);
+    return job_blame(scope, error);
 }
 
 static bool add_paths(const struct formula *formula, struct scope *scope, const char *folder, struct arena *arena,
@@ -49,7 +57,7 @@ static bool add_stamps(struct job_scope *job, enum expansion how, struct arena *
     VEC_EACH (key, &job_frame(job)->target->keys->stamps) {
         struct stamp stamp = {.name = key->name};
         if (!formula_texts(key->command, &job->scope, arena, &stamp.argv, error)) {
-            if (how != EXPAND_PREVIEW || error->kind != ERROR_NOT_YET)
+            if (how != EXPAND_PREVIEW || !job_must_wait(job, key->command->reach, error))
                 return false;
         } else if (stamp.argv.len) {
             VEC_ADD(arena, &declared->stamps, stamp);
@@ -120,10 +128,13 @@ static bool add_uses(struct job_scope *scope, struct arena *arena, struct limits
 bool expand_limits(struct job_scope *scope, struct arena *arena, struct limits *limits, struct error *error)
 {
     *limits = (struct limits){0};
-    return (add_uses(scope, arena, limits, error) &&
-            formula_seconds(job_key(scope, KEY_TIMEOUT), &scope->scope, arena, &limits->timeout, error) &&
-            formula_seconds(job_key(scope, KEY_STALL), &scope->scope, arena, &limits->stall, error)) ||
-           job_blame(scope, error);
+    struct scope *names = &scope->scope;
+    if (!add_uses(scope, arena, limits, error))
+        return blame_key(scope, KEY_USES, error);
+    if (!formula_seconds(job_key(scope, KEY_TIMEOUT), names, arena, &limits->timeout, error))
+        return blame_key(scope, KEY_TIMEOUT, error);
+    return formula_seconds(job_key(scope, KEY_STALL), names, arena, &limits->stall, error) ||
+           blame_key(scope, KEY_STALL, error);
 }
 
 static bool read_destination(struct job_scope *scope, struct value as, struct arena *arena, struct publication *item,
@@ -173,7 +184,7 @@ bool expand_publish(struct job_scope *scope, struct arena *arena, struct publica
     *publish = (struct publications){0};
     return (formula_eval(job_key(scope, KEY_PUBLISH), &scope->scope, arena, &value, error) &&
             add_publication(scope, value, arena, publish, error)) ||
-           job_blame(scope, error);
+           blame_key(scope, KEY_PUBLISH, error);
 }
 
 struct value command_plain_numbers(struct value value, struct arena *arena)
@@ -206,6 +217,7 @@ bool expand_read_names(struct job_scope *scope, struct arena *arena, struct valu
         struct field field = {.name = binding->label};
         if (!scope->scope.lookup(&scope->scope, &binding->use, arena, &field.value, error)) {
             error_locate(error, binding->use.at);
+            job_must_wait(scope, names_find(frame->resolver.names, binding->use.name)->reach, error);
             return job_blame(scope, error);
         }
         field.value = command_plain_numbers(field.value, arena);
@@ -251,7 +263,7 @@ bool expand_slurm(struct job_scope *scope, struct arena *arena, struct value *op
     struct value map;
     struct fields fields = {0};
     if (!formula_eval(formula, &scope->scope, arena, &map, error))
-        return job_blame(scope, error);
+        return blame_key(scope, KEY_SLURM, error);
     if (map.kind != VALUE_NULL && map.kind != VALUE_MAP)
         return formula_refuse(formula, "a mapping of sbatch's long options", map, error);
     for (size_t i = 0; i < map.len; i++)

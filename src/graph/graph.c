@@ -54,28 +54,17 @@ static bool evaluate_resources(const struct graph *graph, struct arena *arena, s
     return true;
 }
 
-static bool reads_files(const struct target *target, enum target_key key)
-{
-    return target->keys->of[key] && target->keys->of[key]->reach.flags & REACH_FILES;
-}
-
 /* These keys are otherwise evaluated only when a job starts or ends, which is late for a slip such as `timeout: 5min`.
  */
 static bool try_late_keys(const struct graph *graph, uint32_t job, struct arena *scratch, struct error *error)
 {
-    const struct target *target = graph_target(graph, job);
     struct job_scope *scope = job_scope_new(scratch, graph, job);
     struct limits limits;
     struct publications publish;
     struct value options;
-    if (!reads_files(target, KEY_TIMEOUT) && !reads_files(target, KEY_STALL) && !reads_files(target, KEY_USES) &&
-        !expand_limits(scope, scratch, &limits, error) && error->kind != ERROR_NOT_YET)
-        return false;
-    if (!reads_files(target, KEY_PUBLISH) && !expand_publish(scope, scratch, &publish, error) &&
-        error->kind != ERROR_NOT_YET)
-        return false;
-    return reads_files(target, KEY_SLURM) || expand_slurm(scope, scratch, &options, error) ||
-           error->kind == ERROR_NOT_YET;
+    return (expand_limits(scope, scratch, &limits, error) || error->kind == ERROR_NOT_YET) &&
+           (expand_publish(scope, scratch, &publish, error) || error->kind == ERROR_NOT_YET) &&
+           (expand_slurm(scope, scratch, &options, error) || error->kind == ERROR_NOT_YET);
 }
 
 static bool limits_vary(const struct target *target)
@@ -159,7 +148,7 @@ static bool check_where_names(const struct names *names, const struct name_uses 
         if (!name && strcmp(use->name, "target") != 0) {
             names_refuse_unknown(names, use, error);
             if (!strstr(error->hint, "did you mean"))
-                error_hint(error, "text needs quotes, as in --where \"family == '%s'\"", use->name);
+                error_hint(error, "text needs quotes, as in --where \"AXIS == '%s'\"", use->name);
             return false;
         }
         if (name && name->reach.flags & (REACH_TARGET | REACH_DEVICE | REACH_RESULT))

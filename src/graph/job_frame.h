@@ -37,5 +37,7 @@ struct device_scope {
 void device_scope_init(struct device_scope *scope, const struct recipe *recipe, const char *device,
                        struct arena *arena);
 
+/* After the failure of something with this reach: whether it is ERROR_NOT_YET, which is_early may make it. */
+bool job_must_wait(struct job_scope *scope, struct reach reach, struct error *error);
 /* Adds to an error's message the cell that it arose in. Returns false. */
 bool job_blame(struct job_scope *scope, struct error *error);

@@ -34,6 +34,13 @@ const char *device_stand_in(const char *resource, struct arena *arena)
     return text;
 }
 
+bool job_must_wait(struct job_scope *scope, struct reach reach, struct error *error)
+{
+    if (reach.flags & REACH_FILES && (scope->is_early || !scope->of_need) && job_frame(scope)->target->needs.len)
+        error->kind = ERROR_NOT_YET;
+    return error->kind == ERROR_NOT_YET;
+}
+
 bool job_blame(struct job_scope *scope, struct error *error)
 {
     size_t len = strlen(error->message);

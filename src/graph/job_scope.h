@@ -17,6 +17,9 @@ struct job_scope {
     bool (*of_need)(struct job_scope *scope, size_t need, const struct name_use *use, struct arena *arena,
                     struct value *out, struct error *error);
     void *context;
+    /* The jobs that it needs may not have run. Then a failure of a formula that reads files, which those jobs may yet
+     * make, is ERROR_NOT_YET. Without `of_need` it is always so. */
+    bool is_early;
     /* For each resource, the devices that the job got, or NULL. Without them $gpu stands for itself, as "$gpu". */
     const char *const *devices;
 };

@@ -19,7 +19,9 @@ struct reach lens_reach(const struct lens *lens, const struct expr *part, struct
 {
     struct name_uses uses = {0};
     expr_names(part, arena, &uses);
-    return names_reach(lens->resolver->names, &uses);
+    struct reach reach = names_reach(lens->resolver->names, &uses);
+    reach.flags |= expr_reads_files(part) ? REACH_FILES : 0;
+    return reach;
 }
 
 bool lens_take_branch(struct lens *lens, const struct expr *const *form, struct arena *arena, struct value *out,
@@ -47,7 +49,7 @@ bool lens_preview(struct scope *scope, const struct expr *part, struct arena *ar
     const struct expr *const *form = expr_if_form_parts(part);
     if (form ? lens_take_branch(lens, form, arena, out, error) : expr_eval(part, lens->inner, arena, out, error))
         return true;
-    if (error->kind != ERROR_NOT_YET)
+    if (!job_must_wait(&lens->frame->job, lens_reach(lens, part, arena), error))
         return false;
     struct buf described = {0};
     expr_describe(part, &described);

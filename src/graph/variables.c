@@ -33,6 +33,12 @@ static bool look_up_marked(struct scope *scope, const struct name_use *use, stru
     return true;
 }
 
+static bool admit_for_job(struct scope *scope, const char *path, struct error *error)
+{
+    struct scope *job = &((struct marking_scope *)scope)->frame->job.scope;
+    return !job->admit || job->admit(job, path, error);
+}
+
 struct variable {
     const struct formula *formula;
     const char *name, *text;
@@ -144,7 +150,8 @@ bool variables_expand(struct job_scope *scope, lens_substitute *substitute, bool
     *env = value_map(NULL, 0);
     if (!defaults && !own)
         return true;
-    struct marking_scope marking = {{.lookup = look_up_marked, .root = scope->scope.root}, frame, frame->resolver};
+    struct marking_scope marking = {
+        {.lookup = look_up_marked, .admit = admit_for_job, .root = scope->scope.root}, frame, frame->resolver};
     marking.resolver.scope = &marking.scope;
     marking.resolver.remembered = NULL;
     struct scope *inner = frame->target->keys->uses.search_paths.len ? &marking.scope : &scope->scope;

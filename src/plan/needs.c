@@ -199,5 +199,6 @@ struct job_scope *needs_scope(struct plan *plan, uint32_t job, struct arena *are
     scope->of_need = of_need;
     scope->context = plan;
     scope->scope.admit = admit;
+    scope->is_early = plan->blind;
     return scope;
 }

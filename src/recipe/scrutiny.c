@@ -169,8 +169,10 @@ static bool check_unknown(const struct walk *walk, const struct name_use *use)
         return refuse_early_result(walk, use);
     names_refuse_unknown(site->names, use, walk->error);
     const struct formula *script = site->target ? site->target->keys->of[KEY_SHELL] : NULL;
+    bool is_near = text_starts(walk->error->hint, "did you mean");
     if (script && walk->what == script->what && !strstr(walk->error->hint, "$$"))
-        error_hint(walk->error, "a variable of the shell's is written $$%s; else %s", use->name, walk->error->hint);
+        error_hint(walk->error, "%s%sthe shell's own variables are written $$%s", is_near ? walk->error->hint : "",
+                   is_near ? " Else, " : "", use->name);
     return false;
 }
 

@@ -193,6 +193,29 @@ END
     assert_equal "$(<"$OUT/script/run.log")" 8
 }
 
+@test "a template may read a file that an earlier job makes" {
+    tool make 'echo "{\"size\": 4, \"limit\": 60}" >made.json'
+    tool t 'echo size=$1'
+    recipe <<'END'
+        let: {made: "${load('made.json')}", first: "${glob('*.json')[0]}"}
+        targets:
+          make: {run: ./make x, outputs: $root/made.json}
+          go:
+            needs: make
+            run: ./t ${made.size} $first
+            inputs: $first
+            timeout: ${made.limit}
+            extract: {size: 'size=(.*)'}
+            check: size == made.size
+END
+    sweep -n
+    assert_contains "$output" '${made.size}'
+    sweep
+    assert_ran make:x go:4
+    sweep
+    assert_ran
+}
+
 @test "every whole recipe on the manual's page loads" {
     awk '/^```/ { file = $0 == "```yaml" ? "example-" ++count ".yaml" : ""; next } file { print >file }' \
         "$SOURCE/docs/recipes.md"
