@@ -1,8 +1,12 @@
 #include "cli/activity.h"
 
 #include "base/clock.h"
+#include "store/index.h"
 
 #include <math.h>
+
+/* About how many of a target's jobs are looked up for their last durations. */
+enum { RECALLED_JOBS = 256 };
 
 /* Before this much time, how many jobs overlap says little. */
 static const double settling_seconds = 2;
@@ -72,9 +76,6 @@ void activity_wait(struct activity *activity, uint32_t job, const char *what)
     if (what) {
         active = active ? active : add_job(activity, job);
         active->waits_for = arena_strdup(&active->arena, what);
-    } else if (active && active->waits_for && active->logs.len) {
-        active->waits_for = NULL;
-        active->since = clock_steady();
     } else if (active && active->waits_for) {
         forget(activity, active);
     }
@@ -85,7 +86,8 @@ void activity_end(struct activity *activity, uint32_t job)
     struct active_job *active = activity_find(activity, job);
     if (!active)
         return;
-    if (!active->waits_for) {
+    /* Without logs no command ran, and to read a result again says nothing about how long one takes. */
+    if (active->logs.len) {
         double seconds = clock_steady() - active->since;
         pace_of(activity, job)->timed++;
         pace_of(activity, job)->timed_seconds += seconds;
@@ -105,6 +107,27 @@ void activity_settle(struct activity *activity, uint32_t job, enum settled_by ho
         pace->kept++;
         pace->kept_seconds += outcome->result->seconds;
     }
+}
+
+void activity_recall_durations(struct activity *activity)
+{
+    const struct graph *graph = plan_graph(activity->plan);
+    struct arena scratch = {0};
+    for (size_t target = 0; target < graph->recipe->targets.len; target++) {
+        struct target_pace *pace = &activity->paces[target];
+        const struct ids *jobs = &graph->target_jobs[target];
+        for (size_t i = 0; pace->left && i < jobs->len; i += 1 + jobs->len / RECALLED_JOBS, arena_reset(&scratch)) {
+            const struct outcome *outcome = &plan_outcomes(activity->plan)[jobs->items[i]];
+            const char *name = graph_job_name(graph, jobs->items[i], &scratch);
+            struct entry entry;
+            if (outcome->selected && !outcome->settled &&
+                index_get(plan_store(activity->plan)->index, name, &scratch, &entry)) {
+                pace->kept++;
+                pace->kept_seconds += entry.result.seconds;
+            }
+        }
+    }
+    arena_release(&scratch);
 }
 
 /* NaN if no job of the target has been timed. */

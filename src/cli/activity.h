@@ -36,11 +36,13 @@ void activity_release(struct activity *activity);
 /* NULL if the job neither runs nor waits. The pointer lasts until the next change. */
 struct active_job *activity_find(struct activity *activity, uint32_t job);
 struct active_job *activity_start(struct activity *activity, uint32_t job, const struct strings *logs);
-/* With NULL the job goes on running, if it had started. */
+/* NULL: it no longer waits. */
 void activity_wait(struct activity *activity, uint32_t job, const char *what);
 void activity_end(struct activity *activity, uint32_t job);
 /* For a selected job. */
 void activity_settle(struct activity *activity, uint32_t job, enum settled_by how);
 
+/* Once all that is fresh has been settled: takes in how long the other jobs ran last time. */
+void activity_recall_durations(struct activity *activity);
 /* Negative if there is nothing to go by. */
 double activity_seconds_left(const struct activity *activity);

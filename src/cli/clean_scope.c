@@ -23,10 +23,14 @@ static bool choose_for_job(const struct sweep *sweep, uint32_t job, struct arena
     if (fits && sweep->selection.where &&
         !graph_job_fits(sweep->graph, job, sweep->selection.where, scratch, &fits, error))
         return false;
-    if (fits && (only_failed ? outcome_is_failure(&plan_outcomes(sweep->plan)[job]) : !old))
-        *choice = CLEAN_JOB;
+    /* A failure is often a typo away from an earlier pass, which is worth keeping. */
+    if (fits && only_failed && plan_has_record(sweep->plan, job) &&
+        outcome_is_failure(&plan_outcomes(sweep->plan)[job]))
+        *choice = old ? CLEAN_JOB : CLEAN_LAST_RESULT;
+    else if (fits && old)
+        *choice = CLEAN_EARLIER_RESULTS;
     else
-        *choice = fits && old ? CLEAN_EARLIER_RESULTS : CLEAN_NOTHING;
+        *choice = fits && !only_failed ? CLEAN_JOB : CLEAN_NOTHING;
     return true;
 }
 

@@ -80,10 +80,14 @@ static bool remove_everything(struct cleaner *cleaner, struct error *error)
 {
     if (!ask_and_clean(cleaner, error))
         return false;
+    const char *usual = path_join(cleaner->arena, cleaner->root, USUAL_OUTPUTS);
     for (size_t i = 0; !cleaner->dry_run && !cleaner->declined && i < cleaner->stores.len; i++) {
         const char *output = cleaner->stores.items[i]->places.output;
         if (!store_exists(output))
             project_forget(cleaner->root, PROJECT_OUTPUTS, output);
+        /* The recipe that made this folder may not be the last to leave it. */
+        if (path_below(usual, output))
+            rmdir(usual);
     }
     return true;
 }

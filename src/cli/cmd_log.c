@@ -79,8 +79,15 @@ static bool choose_jobs(struct sweep *sweep, struct ids *jobs, struct error *err
 static void print_heading(const struct sweep *sweep, uint32_t job, struct arena *scratch)
 {
     struct console *console = sweep->console;
+    const struct outcome *outcome = &plan_outcomes(sweep->plan)[job];
+    if (!plan_has_record(sweep->plan, job) && file_exists(job_view_path(sweep->plan, job, JOB_COMMAND, scratch))) {
+        console_print(console, "%s: %s\n", graph_job_name(sweep->graph, job, scratch),
+                      output_is_in_use(sweep->store) ? "running" : "started, but did not finish");
+        job_view_add_started_command(&console->pending, sweep->plan, job, scratch);
+        return;
+    }
     job_view_add_status(&console->pending, &console->out, sweep->plan, job, scratch);
-    if (plan_outcomes(sweep->plan)[job].stale)
+    if (outcome->stale)
         buf_puts(&console->pending, " (stale; 'report' and 'query' show it with --stale)");
     else if (plan_state(sweep->plan, job) == JOB_RESTORE)
         buf_puts(&console->pending, " (an earlier result, which the next run restores; below is the job's last run)");
@@ -148,7 +155,7 @@ static void print_log(const struct sweep *sweep, uint32_t job, ino_t stale_recor
     bool following = arguments_has(sweep->arguments, OPTION_FOLLOW) && output_is_in_use(sweep->store);
     if (following)
         await_replacement(sweep, record, stale_record);
-    if (!console->quiet && following && (stale_record || !plan_outcomes(sweep->plan)[job].result)) {
+    if (!console->quiet && following && (stale_record || !plan_has_record(sweep->plan, job))) {
         console_print(console, "%s: following\n", graph_job_name(sweep->graph, job, scratch));
         job_view_add_started_command(&console->pending, sweep->plan, job, scratch);
     } else if (!console->quiet) {
@@ -172,7 +179,7 @@ static void print_logs(const struct sweep *sweep, const struct ids *jobs)
     struct arena scratch = {0};
     ino_t *stale_records = ARENA_ARRAY(sweep->arena, ino_t, jobs->len);
     for (size_t i = 0; arguments_has(sweep->arguments, OPTION_FOLLOW) && i < jobs->len; i++)
-        if (plan_outcomes(sweep->plan)[jobs->items[i]].stale)
+        if (plan_outcomes(sweep->plan)[jobs->items[i]].stale && plan_has_record(sweep->plan, jobs->items[i]))
             stale_records[i] = file_identity(job_view_path(sweep->plan, jobs->items[i], JOB_RECORD, &scratch));
     for (size_t i = 0; i < jobs->len && !sweep->console->out.failure; i++) {
         console_print(sweep->console, "%s", i && !sweep->console->quiet ? "\n" : "");
@@ -199,7 +206,7 @@ static void keep_failed(const struct sweep *sweep, struct ids *jobs)
 {
     size_t kept = 0;
     VEC_EACH (job, jobs)
-        if (outcome_is_failure(&plan_outcomes(sweep->plan)[*job]))
+        if (plan_has_record(sweep->plan, *job) && outcome_is_failure(&plan_outcomes(sweep->plan)[*job]))
             jobs->items[kept++] = *job;
     jobs->len = kept;
     if (!kept)

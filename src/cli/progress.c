@@ -73,6 +73,8 @@ static void on_planned(void *context)
 {
     struct progress *progress = context;
     progress->planned = true;
+    if (progress->live)
+        activity_recall_durations(&progress->activity);
     console_flush(progress->console);
 }
 

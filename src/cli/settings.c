@@ -3,7 +3,6 @@
 #include "base/path.h"
 #include "base/text.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -100,8 +99,10 @@ bool settings_are_empty(const struct settings *settings)
     return !settings->assignments.len && !settings->output;
 }
 
-static bool apply_here(const struct settings *settings, struct recipe *recipe, struct error *error)
+bool settings_apply(const struct settings *settings, struct recipe *recipe, struct error *error)
 {
+    if (settings->folder)
+        recipe_set_typed_in(recipe, settings->folder);
     VEC_EACH (assignment, &settings->assignments) {
         const struct setting *setting = assignment->as_option ? settings_find(recipe, assignment->name) : NULL;
         const char *text = assignment->values.len ? assignment->values.items[0] : "";
@@ -110,18 +111,6 @@ static bool apply_here(const struct settings *settings, struct recipe *recipe, s
             return false;
     }
     return recipe_finish(recipe, settings->output, error);
-}
-
-bool settings_apply(const struct settings *settings, struct recipe *recipe, struct error *error)
-{
-    int back = settings->folder ? open(".", O_PATH | O_CLOEXEC) : -1;
-    if (back < 0)
-        return apply_here(settings, recipe, error);
-    bool moved = chdir(settings->folder) == 0, ok = apply_here(settings, recipe, error);
-    if (moved && fchdir(back) != 0)
-        ok = FAIL_SYSTEM(error, "cannot return to the current folder");
-    close(back);
-    return ok;
 }
 
 struct value settings_to_value(struct arena *arena, const struct settings *settings, const struct recipe *recipe)

@@ -168,7 +168,7 @@ bool sweep_open(struct sweep *sweep, struct arena *arena, enum store_mode mode, 
                                     .waiting = say_waiting,
                                     .context = sweep->console};
     sweep->store = store_open(arena, &request, error);
-    if (sweep->store && mode != STORE_READ)
+    if (sweep->store && mode == STORE_CHANGE)
         store_announce(sweep->store);
     return sweep->store != NULL;
 }

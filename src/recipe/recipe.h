@@ -109,6 +109,8 @@ bool recipe_set(struct recipe *recipe, const char *name, const char *text, struc
 /* --flag VALUE...; a switch may come with no value. */
 bool recipe_set_option(struct recipe *recipe, const struct setting *setting, const struct strings *values,
                        struct error *error);
+/* For settings that were typed elsewhere: their relative paths start at this absolute folder, which is not copied. */
+void recipe_set_typed_in(struct recipe *recipe, const char *folder);
 /* `output` is --output, relative to the current directory, or NULL. */
 bool recipe_finish(struct recipe *recipe, const char *output, struct error *error);
 

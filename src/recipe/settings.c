@@ -108,6 +108,11 @@ bool recipe_set(struct recipe *recipe, const char *name, const char *text, struc
     return give(recipe, name, &(struct strings){.items = &text, .len = 1}, error);
 }
 
+void recipe_set_typed_in(struct recipe *recipe, const char *folder)
+{
+    recipe->keys->current_folder = folder;
+}
+
 bool recipe_set_option(struct recipe *recipe, const struct setting *setting, const struct strings *values,
                        struct error *error)
 {

@@ -23,6 +23,18 @@ static enum clean_choice choose(const struct sweep *sweep, const char *job)
     return sweep->cleaning->choose ? sweep->cleaning->choose(sweep->cleaning->context, job) : CLEAN_JOB;
 }
 
+static bool folder_goes(const struct sweep *sweep, const char *job)
+{
+    enum clean_choice choice = choose(sweep, job);
+    return choice == CLEAN_JOB || choice == CLEAN_LAST_RESULT;
+}
+
+static bool earlier_results_go(const struct sweep *sweep, const char *job)
+{
+    enum clean_choice choice = choose(sweep, job);
+    return choice == CLEAN_JOB || choice == CLEAN_EARLIER_RESULTS;
+}
+
 static void announce(struct sweep *sweep, const char *name)
 {
     if (sweep->cleaning->removing)
@@ -77,7 +89,7 @@ static bool is_job(struct sweep *sweep, const char *name)
 
 static bool clean_job(struct sweep *sweep, const char *job, bool *gone)
 {
-    *gone = choose(sweep, job) == CLEAN_JOB;
+    *gone = folder_goes(sweep, job);
     if (!*gone)
         return true;
     struct record record;
@@ -157,7 +169,7 @@ static bool clean_kept(struct sweep *sweep, const char *name)
     if (!kept_list(sweep->store, name, &sweep->arena, &results, sweep->error) || !list(sweep, home, &entries))
         return false;
     if (results.len)
-        return choose(sweep, name) == CLEAN_NOTHING || remove_name(sweep, home, true);
+        return !earlier_results_go(sweep, name) || remove_name(sweep, home, true);
     VEC_EACH (entry, &entries) {
         struct arena_mark mark = arena_mark(&sweep->arena);
         if (entry->type == DT_DIR && !clean_kept(sweep, path_join(&sweep->arena, name, entry->name)))
@@ -173,7 +185,7 @@ static bool clean_holdings(struct sweep *sweep)
     for (size_t i = 0; i < ledger_owner_count(sweep->store->ledger); i++) {
         const char *owner = ledger_owner_at(sweep->store->ledger, i);
         struct arena_mark mark = arena_mark(&sweep->arena);
-        bool goes = text_starts(owner, LEDGER_REPORT) ? !sweep->cleaning->choose : choose(sweep, owner) == CLEAN_JOB;
+        bool goes = text_starts(owner, LEDGER_REPORT) ? !sweep->cleaning->choose : folder_goes(sweep, owner);
         if (goes && !withdraw(sweep, owner))
             return false;
         arena_rewind(&sweep->arena, mark);

@@ -5,7 +5,7 @@
 #include "store/store.h"
 
 /* A job's folder that was found: CELL/TARGET, CELL/TARGET.2 or TARGET. */
-enum clean_choice { CLEAN_NOTHING, CLEAN_EARLIER_RESULTS, CLEAN_JOB };
+enum clean_choice { CLEAN_NOTHING, CLEAN_EARLIER_RESULTS, CLEAN_LAST_RESULT, CLEAN_JOB /* both */ };
 
 struct cleaning {
     bool dry_run;

@@ -110,6 +110,18 @@ assert_all_ran() {
     assert_ran second:s2
 }
 
+@test "--failed spares the pass that a failure replaced" {
+    tool t 'echo v=1; grep -q 1 in'
+    sweep
+    echo typo >in
+    sweep -1
+    xbench clean r.yaml --failed
+    [ ! -e "$OUT/c1/first" ]
+    echo 1 >in
+    sweep
+    assert_ran
+}
+
 @test "--old removes earlier results and other cells, and keeps what the last run had" {
     sweep
     echo 2 >in

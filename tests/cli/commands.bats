@@ -380,6 +380,8 @@ EOF
     "$XBENCH" r.yaml 3>&- &
     local running=$!
     wait_until test -s "$TRACE"
+    xbench log r.yaml go
+    assert_contains "$output" 'go: running' '$ ./t x'
     "$XBENCH" log r.yaml go -f --quiet >"$SCRATCH/followed" 3>&- &
     wait_until grep -q first "$SCRATCH/followed"
     touch "$SCRATCH/go"

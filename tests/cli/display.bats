@@ -72,6 +72,19 @@ finish_all() {
     refute_contains "$(term display-message -p '#{pane_title}')" taken
 }
 
+@test "the time left is known at once when stale results tell it" {
+    recipe <<<'{axes: {n: 1..3}, targets: {go: {run: ./t $n, timeout: 60s}}}'
+    touch "$SCRATCH"/go-{1,2,3}
+    sweep
+    sed -i -E 's/"seconds": [0-9.e-]+/"seconds": 1200.0/' "$OUT"/*/go/job.json
+    rm "$OUT/.xbench/index"
+    sweep
+    rm "$SCRATCH"/go-*
+    echo '# edited' >>t
+    enter 'xbench r.yaml'
+    wait_until shows '0/3  about (1h00m|59m..s) left'
+}
+
 @test "a waiting job says what it waits for" {
     recipe <<<'{resources: {ipu: {lock: ipu.lock}}, targets: {go: {run: echo, uses: [ipu]}}}'
     exec 9>ipu.lock
@@ -93,7 +106,8 @@ finish_all() {
 
 @test "the display survives a narrow window, a short one and a wide one" {
     tool t 'printf "%0200d\n" "$1"; until [ -e "$SCRATCH/go-$1" ]; do sleep 0.02; done'
-    enter 'xbench r.yaml -j3'
+    # Lines that tmux wraps need room above them, or they leave the screen for the history, where none can be erased.
+    enter 'seq 30; xbench r.yaml -j3'
     wait_until shows 'c3/go  0{80}'
     term resize-window -x 24 -y 20
     wait_until shows '^0/3$'
