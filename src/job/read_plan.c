@@ -66,68 +66,15 @@ static bool compile_checks(struct arena *arena, const struct node *node, struct 
     return true;
 }
 
-/* A walk over what uses what. The values have their places in the plan, and the rows come after them. */
-struct walk {
-    struct arena *arena;
-    const struct read_plan *plan;
-    const struct name_uses *row_names;
-    enum { UNSEEN, ON_PATH, CLEARED } * marks;
-    struct strings path;
-};
-
-static bool fail_cycle(struct walk *walk, const struct name_use *use, struct error *error)
-{
-    size_t first = 0;
-    while (!text_equal(walk->path.items[first], use->name))
-        first++;
-    struct strings cycle = {.items = walk->path.items + first, .len = walk->path.len - first};
-    return FAIL_AT(error, use->at, "'%s' is computed from itself, in a cycle: %s -> %s", use->name,
-                   strings_join(walk->arena, &cycle, " -> "), use->name);
-}
-
-static bool visit(struct walk *walk, size_t index, struct error *error)
-{
-    const struct read_plan *plan = walk->plan;
-    bool is_rows = index == plan->values.len;
-    const struct name_uses *uses = is_rows ? walk->row_names : &plan->values.items[index].how->names;
-    walk->marks[index] = ON_PATH;
-    VEC_ADD(walk->arena, &walk->path, is_rows ? "rows" : plan->values.items[index].name);
-    VEC_EACH (use, uses) {
-        size_t next =
-            plan->has_rows && text_equal(use->name, "rows") ? plan->values.len : read_plan_value(plan, use->name);
-        if (next == NO_ID || walk->marks[next] == CLEARED)
-            continue;
-        if (walk->marks[next] == ON_PATH)
-            return fail_cycle(walk, use, error);
-        if (!visit(walk, next, error))
-            return false;
-    }
-    walk->path.len--;
-    walk->marks[index] = CLEARED;
-    return true;
-}
-
-static bool check_cycles(struct arena *arena, const struct read_plan *plan, const struct name_uses *row_names,
-                         struct error *error)
-{
-    struct walk walk = {.arena = arena, .plan = plan, .row_names = row_names};
-    walk.marks = arena_array(arena, plan->values.len + 1, sizeof *walk.marks);
-    for (size_t i = 0; i <= plan->values.len; i++)
-        if (walk.marks[i] == UNSEEN && !visit(&walk, i, error))
-            return false;
-    return true;
-}
-
 static bool compile_rows(struct arena *arena, const struct node *node, struct read_plan *plan, struct read_steps *steps,
                          struct error *error)
 {
-    struct name_uses names = {0};
     plan->has_rows = node != NULL;
-    if (node && !(steps->rows = row_source_compile(arena, node, &names, error)))
+    if (node && !(steps->rows = row_source_compile(arena, node, &steps->row_names, error)))
         return false;
-    VEC_EACH (use, &names)
+    VEC_EACH (use, &steps->row_names)
         VEC_ADD(arena, &plan->names, *use);
-    return check_cycles(arena, plan, &names, error);
+    return read_plan_check_cycles(plan, NULL, NULL, error);
 }
 
 static struct value make_source(struct arena *arena, const struct node *target, struct value failures,

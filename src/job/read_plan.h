@@ -46,6 +46,13 @@ const struct read_plan *read_plan_compile(struct arena *arena, const struct node
                                           struct error *error);
 const struct read_plan *read_plan_from_source(struct arena *arena, struct value source, struct error *error);
 
+/* The uses in the definition of a name that reading does not give; NULL if it has none. */
+typedef const struct name_uses *read_plan_definition(const void *context, const char *name);
+/* Refuses a value, or rows, computed from itself. Compiling has already done so without `outside`, which may be NULL.
+ */
+bool read_plan_check_cycles(const struct read_plan *plan, read_plan_definition *outside, const void *context,
+                            struct error *error);
+
 /* Whether reading itself gives this name a value: an extracted value, returncode, seconds, or rows if it has them.
  */
 bool read_plan_gives(const struct read_plan *plan, const char *name);

@@ -47,6 +47,7 @@ struct read_steps {
     struct value returncodes; /* a list of integers */
     struct patterns expect, reject;
     const struct row_source *rows; /* or NULL */
+    struct name_uses row_names;
     VEC(struct check) checks;
 };
 

@@ -21,7 +21,7 @@ const char *reader_explain(struct reader *reader, const struct error *error)
     return error_line(&bare, reader->arena);
 }
 
-/* The compiler finds cycles among values and rows, but cannot see those that pass through a `let`. */
+/* Loading the recipe refuses cycles of names, but one can still pass through the copy of a file. */
 static bool enter(struct reader *reader, struct memo *memo, const char *name, struct error *error)
 {
     if (memo->state == MEMO_READING)

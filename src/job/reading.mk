@@ -10,6 +10,7 @@ libxbench_a_SOURCES += \
 	src/job/log_text.c src/job/log_text.h \
 	src/job/log_watch.c src/job/log_watch.h \
 	src/job/picker.c src/job/picker.h \
+	src/job/read_cycles.c \
 	src/job/read_keys.c src/job/read_keys.h \
 	src/job/read_plan.c src/job/read_plan.h src/job/read_steps.h \
 	src/job/read_rows.c \

@@ -181,6 +181,12 @@ static struct site site_of_key(struct target *target, enum target_key key)
     return site;
 }
 
+static const struct name_uses *uses_of_let(const void *names, const char *text)
+{
+    const struct name *name = names_find(names, text);
+    return name && name->kind == NAME_LET ? &name->formulas.items[0]->uses : NULL;
+}
+
 static bool link_keys(struct recipe *recipe, struct target *target, struct scope *scope, struct error *error)
 {
     struct target_keys *keys = target->keys;
@@ -201,7 +207,8 @@ static bool link_keys(struct recipe *recipe, struct target *target, struct scope
         if (!scrutinize(recipe, &site, stamp->command, error))
             return false;
     site.role = ROLE_READING;
-    return scrutinize_uses(recipe, &site, &target->read->names, "the keys that read a result", error);
+    return scrutinize_uses(recipe, &site, &target->read->names, "the keys that read a result", error) &&
+           read_plan_check_cycles(target->read, uses_of_let, keys->names, error);
 }
 
 /* The place of the item that spells the text, if the formula has one. */

@@ -1,0 +1,139 @@
+#!/usr/bin/env bats
+# How a result is read: patterns, rules, values, rows and checks, through the whole program.
+# shellcheck disable=SC2016,SC2154
+
+load helpers
+
+@test "each way to fail has its status and reason, and no values" {
+    tool t 'echo ms=1; case $1 in
+        good) echo done;; silent) ;; nan) echo "loss is NaN"; echo done;; exit) exit 3;;
+        crash) kill -SEGV $$;; full) echo "Error: Out Of Memory" >&2; exit 1;; esac'
+    recipe <<'EOF'
+        axes: {c: [good, silent, nan, exit, crash, full]}
+        failures: {oom: {match: (?i)out of memory, expected: true}}
+        targets: {go: {run: ./t $c, expect: ^done$, reject: NaN, extract: {ms: 'ms=(\d+)'}}}
+EOF
+    sweep -1
+    assert_column status 'pass failed failed failed failed oom'
+    assert_column ms '1 null null null null null'
+    assert_contains "$(report_column reason)" 'pattern ^done$ rejected output: loss is NaN' \
+        'exit status 3 killed by SIGSEGV Error: Out Of Memory'
+    sweep c=good,full
+    assert_ran
+}
+
+@test "a new pattern, rule or bound reads the kept log again" {
+    tool t 'printf "10%%\r\033[1mms=\033[0m3.10\r\nms=7\n"'
+    recipe <<<'targets: {go: {run: ./t x, expect: absent}}'
+    sweep -1
+    recipe <<'EOF'
+        params: {most: 5}
+        failures: {slow: {match: ms=7, expected: true}}
+        targets: {go: {run: ./t x, extract: {ms: '^ms=(\S+)$'}, check: ms < most}}
+EOF
+    sweep
+    assert_ran
+    assert_contains "$(<"$OUT/results.csv")" pass 3.10
+    sweep most=2
+    assert_ran
+    assert_column status slow
+}
+
+@test "values use axes, lets, earlier targets and each other" {
+    tool t 'echo "{\"ms\": $1}"'
+    recipe <<'EOF'
+        axes: {n: [2, 4]}
+        let: {work: '${n * 100}', per_ms: '${work / ms}'}
+        targets:
+          base: {axes: [], run: ./t 8, extract: {before: '\d+'}}
+          go:
+            run: ./t $n
+            stdout: out.json
+            extract:
+              rate: {value: $per_ms, better: higher}
+              gain: {value: '${base.before // ms}'}
+              ms: {file: out.json, json: ms}
+            check: {that: per_ms == 100, message: rate $rate}
+EOF
+    sweep
+    assert_column gain '4 2'
+    assert_equal "$(jq -c 'map(.rate == 100)' "$OUT/results.json")" '[true,true]'
+}
+
+@test "a file that the log names is copied once, and read from the copy" {
+    tool t 'echo "{\"a\": $1, \"b\": 9}" >latest.json; echo "wrote latest.json"'
+    recipe <<'EOF'
+        axes: {n: [1, 2]}
+        targets:
+          go:
+            run: ./t $n
+            extract:
+              v: {file: raw.json, json: a}
+              raw: {match: wrote (\S+), type: file}
+EOF
+    sweep
+    assert_column v '1 2'
+    rm latest.json
+    sed -i 's/json: a/json: b/' r.yaml
+    sweep
+    assert_ran
+    assert_column v '9 9'
+}
+
+@test "rows are gathered and joined in SQL" {
+    tool t 'echo "op add $1"; echo "op mul $(($1 * 10))"'
+    printf 'name;weight\nadd;0,5\nmul;2\n' >weights.csv
+    recipe <<'EOF'
+        params: {least: 1}
+        axes: {n: [1, 3]}
+        targets:
+          go: {run: ./t $n, rows: {match: '^op (?<name>\w+) (?<us>\d+)'}, check: len(rows) == 2}
+          total:
+            axes: []
+            rows:
+              read: {ops: '${go.rows}', w: $root/weights.csv}
+              sql: SELECT name, sum(us * weight) + 0.5 AS cost FROM ops JOIN w USING (name) WHERE n >= :least GROUP BY 1
+        reports: {costs: {from: total, file: results.json}}
+EOF
+    sweep
+    assert_column cost '2.5 80.5'
+    sweep least=2
+    assert_ran
+    assert_equal "$(jq '.[1].cost' "$OUT/results.json")" 60.5
+}
+
+@test "a kill rule sees a prompt that has no line end" {
+    tool t 'printf "\033[1mPassword:\033[0m "; sleep 60'
+    recipe <<<'targets: {go: {run: ./t x, timeout: 30s, failures: {asks: {match: "^Password: $", kill: true}}}}'
+    sweep -1
+    assert_column status asks
+    assert_column reason Password:
+}
+
+@test "a value is found at the end of a very long line" {
+    tool t 'head -c 20M /dev/zero; echo " cycles=7"'
+    recipe <<<'targets: {go: {run: ./t x, extract: {cycles: {match: "cycles=([0-9]+)", pick: sum}}}}'
+    sweep
+    assert_column cycles 7
+}
+
+@test "a pattern that backtracks badly fails its job" {
+    tool t 'printf "a%.0s" {1..60}; echo !'
+    recipe <<<'targets: {go: {run: ./t x, reject: (a+)+$}}'
+    sweep -1
+    assert_contains "$(report_column reason)" '(a+)+$' backtracks
+}
+
+@test "mistakes in how a result is read stop the run before any job" {
+    tool t
+    recipe <<<'targets: {go: {run: ./t x, expect: a(}}'
+    assert_refused r.yaml:1:36: 'wrong pattern'
+    recipe <<<'targets: {go: {run: ./t x, extract: {v: {match: x, pick: lats}}}}'
+    assert_refused lats last
+    recipe <<<'targets: {go: {run: ./t x, extract: {speed: x}, check: sped > 1}}'
+    assert_refused sped speed
+    recipe <<<'targets: {go: {run: ./t x, rows: {read: {t: t.csv}, sql: "SELECT :nowhere FROM t"}}}'
+    assert_refused nowhere
+    recipe <<<'{let: {twice: "${2 * v}"}, targets: {go: {run: ./t x, extract: {v: {value: $twice}}}}}'
+    assert_refused 'v -> twice -> v'
+}
