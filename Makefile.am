@@ -21,7 +21,7 @@ libxbench_a_SOURCES =
 unit_tests =
 fuzz_targets =
 CLEANFILES =
-EXTRA_DIST = .clang-format .clang-tidy debian-packages quickstart
+EXTRA_DIST = .clang-format .clang-tidy debian-packages m4/embed quickstart
 
 include src/base/local.mk
 include src/table/local.mk

@@ -4,6 +4,7 @@ libxbench_a_SOURCES += \
 	src/base/buf.c src/base/buf.h \
 	src/base/clock.c src/base/clock.h \
 	src/base/codec.c src/base/codec.h \
+	src/base/embedded.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
 	src/base/glob.c src/base/glob.h \
