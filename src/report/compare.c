@@ -36,7 +36,7 @@ static bool is_baseline(const struct comparison *comparison, struct value value)
         baseline = node_to_value(comparison->arena, comparison->task->report->compare.baseline);
     if (value.kind == baseline.kind || (value_is_number(value) && value_is_number(baseline)))
         return value_equal(value, baseline);
-    return value.kind != VALUE_NULL &&
+    return value.kind != VALUE_NULL && baseline.kind != VALUE_NULL &&
            text_equal(value_string(comparison->arena, value), value_string(comparison->arena, baseline));
 }
 
@@ -109,6 +109,17 @@ static bool is_repeated(const struct comparison *comparison, size_t row)
     return target && (target->repeat > 1 || target->paired != NO_ID);
 }
 
+/* A null is a side only where it is a value of the axis, or the baseline. */
+static bool has_side(const struct comparison *comparison, size_t row)
+{
+    const struct column *across = &comparison->source.columns.items[comparison->across];
+    struct value side = comparison->source.table.rows[row][comparison->across];
+    uint32_t cell = comparison->source.origins[row]->cell;
+    if (across->role == COLUMN_AXIS && cell != NO_ID)
+        return comparison->task->evaluation->reports->graph->cells.items[cell].axes >> across->number & 1;
+    return side.kind != VALUE_NULL || is_baseline(comparison, side);
+}
+
 /* Every job has `seconds`. Where some targets are repeated, those are the ones that measure; and the times of two
  * targets are never mixed. */
 static void choose_rows(struct comparison *comparison)
@@ -119,7 +130,7 @@ static void choose_rows(struct comparison *comparison)
     bool by_target = target != NO_ID && groups_has_column(&comparison->keys, target), only_repeated = false;
     struct ids fitting = {0}, kept = {0};
     for (uint32_t row = 0; row < source->table.row_count; row++) {
-        if (source->table.rows[row][comparison->across].kind == VALUE_NULL ||
+        if (!has_side(comparison, row) ||
             !results_gives(comparison->task->evaluation->results, value, source->origins[row]))
             continue;
         VEC_ADD(comparison->arena, &fitting, row);

@@ -131,11 +131,14 @@ static bool parse_compare(const struct parser *parser, const struct node *node)
     parser->report->kind = REPORT_COMPARE;
     if (!node_check_keys(node, report_compare_keys, "'compare'", parser->error) ||
         !require(parser, node, "'compare'", "value") || !require(parser, node, "'compare'", "across") ||
-        !require(parser, node, "'compare'", "baseline") || !get_mention(parser, node, "value", &compare->value) ||
+        !get_mention(parser, node, "value", &compare->value) ||
         !get_mention(parser, node, "across", &compare->across) || !get_mention(parser, node, "pair", &compare->pair) ||
         !get_mentions(parser, node, "by", &compare->by) || !get_mention(parser, node, "better", &better))
         return false;
-    compare->baseline = node_get(node, "baseline");
+    const struct node_entry *baseline = node_entry(node, "baseline"); /* null may be a value of an axis */
+    if (!baseline)
+        return FAIL_AT(parser->error, node->at, "'compare' needs 'baseline'");
+    compare->baseline = baseline->node;
     if (!better.text)
         return true;
     compare->better = text_equal(better.text, "higher") ? BETTER_HIGHER : BETTER_LOWER;

@@ -103,6 +103,19 @@ EOF
     assert_column compare_n '6 6 6 6' ab.json
 }
 
+@test "null is a side like any other where the axis has it" {
+    recipe <<'EOF'
+        axes: {option: [null, --fast]}
+        targets: {go: {extract: {ms: {value: '${1 if option else 2}'}}}}
+        reports:
+          with: {compare: {value: ms, across: option, baseline: null}, file: with.json}
+          without: {compare: {value: ms, across: option, baseline: --fast}, file: without.json}
+EOF
+    sweep
+    assert_column ratio 0.5 with.json
+    assert_column option null without.json
+}
+
 @test "rows are paired by a column of their own" {
     tool t 'for i in 1 2 3; do echo "old $i $((i * 10))"; echo "new $((4 - i)) $(((4 - i) * 5))"; done'
     recipe <<'EOF'
