@@ -44,6 +44,41 @@ static bool withdraw(const struct maker *maker, const struct report_file *file)
            FAIL_SYSTEM(maker->error, "cannot remove the outdated report %s", path);
 }
 
+/* At any depth. A null item of a list stays, since the places of the others count. */
+static struct value without_null_fields(struct arena *arena, struct value value)
+{
+    struct values items = {0};
+    struct fields fields = {0};
+    for (size_t i = 0; value.kind == VALUE_LIST && i < value.len; i++)
+        VEC_ADD(arena, &items, without_null_fields(arena, value.items[i]));
+    for (size_t i = 0; value.kind == VALUE_MAP && i < value.len; i++)
+        if (value.fields[i].value.kind != VALUE_NULL)
+            VEC_ADD(arena, &fields, {value.fields[i].name, without_null_fields(arena, value.fields[i].value)});
+    if (value.kind == VALUE_LIST)
+        return value_list(items.items, items.len);
+    return value.kind == VALUE_MAP ? value_map(fields.items, fields.len) : value;
+}
+
+static void write_json(struct buf *out, struct arena *arena, const struct report *report, struct value value,
+                       enum table_format format)
+{
+    json_write(out, report->sparse ? without_null_fields(arena, value) : value,
+               format == TABLE_JSON ? JSON_INDENTED : JSON_LINE);
+    buf_putc(out, '\n');
+}
+
+static void write_table(struct buf *out, struct arena *arena, const struct report *report, const struct table *table,
+                        enum table_format format)
+{
+    if (report->sparse && format == TABLE_JSON)
+        write_json(out, arena, report, table_to_mappings(arena, table), format);
+    else if (report->sparse && format == TABLE_JSONL)
+        for (size_t row = 0; row < table->row_count; row++)
+            write_json(out, arena, report, table_row_mapping(arena, table, row), format);
+    else
+        table_write(out, table, format, report->raw);
+}
+
 /* False for a value that the file's format cannot hold. */
 static bool render(const struct maker *maker, const struct report *report, const struct made *made,
                    const struct report_file *file, struct buf *out)
@@ -52,8 +87,7 @@ static bool render(const struct maker *maker, const struct report *report, const
     if (file->kind == FILE_JUNIT) {
         junit_write(out, &maker->evaluation, report, made);
     } else if (is_value && file->format == TABLE_JSON) {
-        json_write(out, made->value, JSON_INDENTED);
-        buf_putc(out, '\n');
+        write_json(out, maker->evaluation.arena, report, made->value, TABLE_JSON);
     } else if (is_value && file->format == TABLE_MARKDOWN && made->value.kind == VALUE_TEXT) {
         buf_add(out, made->value.text, made->value.len);
         buf_puts(out, text_ends(made->value.text, "\n") ? "" : "\n");
@@ -61,7 +95,7 @@ static bool render(const struct maker *maker, const struct report *report, const
         return false;
     } else {
         struct table table = pivot_with_statuses(maker->evaluation.arena, &made->sheet);
-        table_write(out, &table, file->format, report->raw);
+        write_table(out, maker->evaluation.arena, report, &table, file->format);
     }
     return true;
 }

@@ -21,6 +21,7 @@ const struct key_doc report_keys[] = {
     {"show", "print the report when the run ends"},
     {"file", "files to write: .json, .jsonl, .csv, .tsv, .md or .xml"},
     {"raw", "in CSV and TSV, do not guard text that a spreadsheet would take for a formula"},
+    {"sparse", "in JSON files, leave out the fields that are null"},
     {NULL, NULL},
 };
 
@@ -309,7 +310,8 @@ bool report_parse(struct arena *arena, const struct recipe *recipe, const struct
         !get_mention(&parser, node, "sql", &report->sql) ||
         !node_get_text(node, "description", &report->description, error) ||
         !node_get_int(node, "limit", 0, INT64_MAX, &report->limit, error) ||
-        !node_get_bool(node, "show", &report->show, error) || !node_get_bool(node, "raw", &report->raw, error))
+        !node_get_bool(node, "show", &report->show, error) || !node_get_bool(node, "raw", &report->raw, error) ||
+        !node_get_bool(node, "sparse", &report->sparse, error))
         return false;
     if (!report->from.text)
         report->from = (struct mention){report->kind == REPORT_COMPARE ? "jobs" : "cells", report->at};

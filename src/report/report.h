@@ -92,7 +92,7 @@ struct report {
     VEC(struct report_column) columns;
     VEC(struct report_format) formats;
     struct report_plot plot;
-    bool show, raw;
+    bool show, raw, sparse;
     VEC(struct report_file) files;
 
     /* Found by making it once from tables without rows. */

@@ -321,6 +321,22 @@ EOF
     assert_file bare.csv 'v =1+1'
 }
 
+@test "sparse leaves null fields out of JSON, and keeps other empty values" {
+    recipe <<'END'
+    axes: {n: [0, 1]}
+    targets:
+      go: {extract: {odd: {value: '${n or null}', optional: true}}}
+    reports:
+      table: {columns: [n, odd], sparse: true, file: [t.json, t.jsonl, t.csv]}
+      nested: {value: {a: null, b: [null, {c: null, d: false, e: ''}]}, sparse: true, file: v.json}
+END
+    sweep
+    assert_equal "$(jq -c . "$OUT/t.json")" '[{"n":0},{"n":1,"odd":1}]'
+    assert_equal "$(tr -d ' ' <"$OUT/t.jsonl")" $'{"n":0}\n{"n":1,"odd":1}'
+    assert_equal "$(<"$OUT/t.csv")" $'n,odd\n0,\n1,1'
+    assert_equal "$(jq -c . "$OUT/v.json")" '{"b":[null,{"d":false,"e":""}]}'
+}
+
 @test "JUnit XML has a case for each row, with failures, checks and expected failures" {
     tool t 'echo "ms=${#1}"; [ "$1" != bad ] && { [ "$1" != full ] || exit 9; }'
     recipe <<'EOF'
