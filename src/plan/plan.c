@@ -1,5 +1,6 @@
 #include "plan/state.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/input_sets.h"
@@ -214,7 +215,15 @@ enum job_state plan_state(const struct plan *plan, uint32_t job)
 
 bool plan_has_record(const struct plan *plan, uint32_t job)
 {
-    return plan->jobs[job].has_record;
+    enum job_state state = plan_state(plan, job);
+    if (state != JOB_WAITING && state != JOB_SKIPPED && state != JOB_BLOCKED)
+        return plan->jobs[job].has_record;
+    /* No decision has had to look at such a job's folder. */
+    struct arena scratch = {0};
+    const char *dir = store_path(plan->store, &scratch, graph_job_name(plan->graph, job, &scratch));
+    bool exists = file_exists(path_join(&scratch, dir, JOB_RECORD));
+    arena_release(&scratch);
+    return exists;
 }
 
 /* An axis may come from the environment or from files, which the recipe's digest does not cover. */

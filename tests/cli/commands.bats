@@ -317,7 +317,7 @@ EOF
     sweep -n
     assert_ran
     assert_equal "${#lines[@]}" 3
-    assert_contains "$output" './mk b  # b/make' '${time.ms}'
+    assert_contains "$output" './mk b  # b/make' '# b/time, unless' '${time.ms}'
 }
 
 @test "status counts the jobs, and groups the stale ones by cause" {
@@ -365,7 +365,7 @@ EOF
     assert_contains "$output" mk src/b
     refute_contains "$output" src/a
     echo 3 >src/a
-    xbench log r.yaml a/make
+    xbench log r.yaml a/time
     assert_contains "$output" --stale
     tool time 'printf "ms=1\n\033[2J\0\377\r"'
     sweep
@@ -417,7 +417,11 @@ EOF
     assert_column ms '1 2'
     echo 9 >src/a
     xbench -1 report r.yaml
-    assert_contains "$stderr" --stale
+    assert_contains "$stderr" '2 results are stale' --stale
+    assert_column ms '1 2'
+    echo 1 >src/a
+    mv mk away
+    xbench -1 report r.yaml
     assert_column ms '1 2'
     rm "$OUT/results.csv"
     xbench report r.yaml --stale
