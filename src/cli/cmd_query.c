@@ -1,5 +1,6 @@
 #include "base/text.h"
-#include "cli/sweep.h"
+#include "cli/past.h"
+#include "report/history_tables.h"
 #include "table/write.h"
 
 static bool check_one_query(const struct sweep *sweep, struct error *error)
@@ -40,8 +41,25 @@ static void print_answer(struct console *console, const struct table *answer, co
     }
 }
 
+static int ask_history(struct arena *arena, struct console *console, const struct arguments *arguments)
+{
+    struct sweep sweep;
+    struct error error;
+    struct table answer = {0};
+    if (!sweep_load(&sweep, arena, console, arguments, &error) || !check_one_query(&sweep, &error))
+        return console_fail(console, &error);
+    struct past *past = past_open(&sweep, &error);
+    const struct history_run *run = past ? past_find(past, arguments->options[OPTION_RUN], &error) : NULL;
+    if (!run || !history_query(&past->history, run, sweep.operands.items[0], &answer, &error))
+        return console_fail(console, &error);
+    print_answer(console, &answer, arguments->options[OPTION_FORMAT]);
+    return EXIT_OK;
+}
+
 static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
 {
+    if (arguments_has(arguments, OPTION_RUN))
+        return ask_history(arena, console, arguments);
     struct sweep sweep;
     struct error error;
     if (!sweep_prepare(&sweep, arena, console, arguments, &error) || !check_one_query(&sweep, &error) ||
@@ -67,7 +85,7 @@ const struct subcommand cmd_query = {
     .summary = "ask about the results in SQL",
     .details = "Answers one SQLite query over the tables 'cells' and 'jobs', a table for each target, and one for each "
                "report. Runs no job.",
-    .options = OPTIONS_SETTINGS | OPTION_BIT(FORMAT) | OPTION_BIT(STALE),
+    .options = OPTIONS_SETTINGS | OPTION_BIT(FORMAT) | OPTION_BIT(STALE) | OPTION_BIT(RUN),
     .operands = OPERANDS_OTHER,
     .perform = perform,
 };

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "cli/dry_run.h"
 #include "cli/progress.h"
+#include "cli/recording.h"
 #include "cli/summary.h"
 #include "run/signals.h"
 #include "store/project.h"
@@ -65,6 +66,9 @@ static bool read_options(struct sweep *sweep, struct run_options *options, struc
 {
     if (sweep->recipe->executor != EXECUTOR_LOCAL)
         return FAIL(error, "this version of xbench has only the local executor");
+    const char *label = sweep->arguments->options[OPTION_LABEL];
+    if (label && !*label)
+        return FAIL(error, "--label needs a name for the run, and was given an empty one");
     sweep->selection.for_run = true;
     sweep->selection.force = arguments_has(sweep->arguments, OPTION_FORCE);
     options->fail_fast = arguments_has(sweep->arguments, OPTION_FAIL_FAST);
@@ -127,6 +131,7 @@ static int run_jobs(struct sweep *sweep, struct run_options *options, double sta
     const struct results *results = results_new(sweep->arena, sweep->plan, false);
     struct progress progress;
     struct run_summary summary = {0};
+    recording_start(sweep, &summary);
     signals_catch();
     options->observer = progress_start(&progress, sweep, results, options->slots);
     bool ok = run_sweep(sweep->plan, results, options, &summary, &error);
@@ -164,6 +169,6 @@ const struct subcommand cmd_run = {
                "reports. Exits with 0 if every job passed or failed as expected.",
     .options = OPTIONS_SETTINGS | OPTION_BIT(JOBS) | OPTION_BIT(DRY_RUN) | OPTION_BIT(FORCE) |
                OPTION_BIT(RETRY_FAILED) | OPTION_BIT(WHERE) | OPTION_BIT(FAIL_FAST) | OPTION_BIT(KEEP_GOING) |
-               OPTION_BIT(JSON),
+               OPTION_BIT(JSON) | OPTION_BIT(LABEL),
     .perform = perform,
 };

@@ -7,7 +7,9 @@ libxbench_a_SOURCES += \
 	src/cli/cmd_accept.c \
 	src/cli/cmd_check.c \
 	src/cli/cmd_clean.c \
+	src/cli/cmd_diff.c \
 	src/cli/cmd_graph.c \
+	src/cli/cmd_history.c \
 	src/cli/cmd_log.c \
 	src/cli/cmd_query.c \
 	src/cli/cmd_report.c \
@@ -21,7 +23,9 @@ libxbench_a_SOURCES += \
 	src/cli/job_view.c src/cli/job_view.h \
 	src/cli/log_copy.c src/cli/log_copy.h \
 	src/cli/options.c src/cli/options.h \
+	src/cli/past.c src/cli/past.h \
 	src/cli/progress.c src/cli/progress.h \
+	src/cli/recording.c src/cli/recording.h \
 	src/cli/screen.c src/cli/screen.h \
 	src/cli/settings.c src/cli/settings.h \
 	src/cli/subcommand.c src/cli/subcommand.h \

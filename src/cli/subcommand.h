@@ -18,8 +18,8 @@ struct subcommand {
     int (*perform)(struct arena *arena, struct console *console, const struct arguments *arguments);
 };
 
-extern const struct subcommand cmd_run, cmd_status, cmd_log, cmd_query, cmd_report, cmd_accept, cmd_graph, cmd_check,
-    cmd_clean;
+extern const struct subcommand cmd_run, cmd_status, cmd_log, cmd_query, cmd_report, cmd_history, cmd_diff, cmd_accept,
+    cmd_graph, cmd_check, cmd_clean;
 
 /* In the order in which --help lists them, ending with NULL. */
 const struct subcommand *const *subcommands(void);

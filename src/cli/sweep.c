@@ -219,7 +219,8 @@ bool sweep_report(struct sweep *sweep, const struct results *results, bool write
                                      .write_files = write_files,
                                      .shown = show ? &sweep->console->pending : NULL,
                                      .style = sweep_style(sweep->console),
-                                     .failures = &failures};
+                                     .failures = &failures,
+                                     .afterwards = sweep->after_reports};
     bool ok = reports_make(sweep->reports, &request, error);
     console_tell(sweep->console, &failures);
     *failed = failures.len > 0;

@@ -25,6 +25,7 @@ struct sweep {
     const struct reports *reports;
     struct store *store;
     struct plan *plan;
+    struct report_hook after_reports; /* for sweep_report */
 };
 
 /* Loads the recipe, and reads the rest of the command line by its light. */

@@ -9,6 +9,12 @@ libxbench_a_SOURCES += \
 	src/report/files.c src/report/files.h \
 	src/report/grid.c src/report/grid.h \
 	src/report/groups.c src/report/groups.h \
+	src/report/history_diff.c src/report/history_diff.h \
+	src/report/history_file.c src/report/history_file.h \
+	src/report/history_json.c src/report/history_print.c src/report/history_show.h \
+	src/report/history_sources.c src/report/history_sources.h \
+	src/report/history_stream.c src/report/history_stream.h \
+	src/report/history_tables.c src/report/history_tables.h \
 	src/report/junit.c src/report/junit.h \
 	src/report/make.c \
 	src/report/pivot.c src/report/pivot.h \

@@ -168,6 +168,8 @@ bool reports_make(const struct reports *reports, const struct report_request *re
     bool ok = true;
     for (size_t i = 0; ok && i < reports->len; i++)
         ok = make_report(&maker, i);
+    if (ok && request->afterwards.call)
+        request->afterwards.call(request->afterwards.context, &maker.evaluation);
     arena_release(&arena);
     return ok;
 }

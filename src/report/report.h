@@ -65,13 +65,13 @@ struct report_format {
     const char *spec;
 };
 
-enum file_kind { FILE_TABLE, FILE_JUNIT };
+enum report_file_kind { FILE_TABLE, FILE_JUNIT };
 
 struct report_file {
     const char *path;     /* relative to the output folder if it is inside it, else absolute */
     const char *absolute; /* and without ".." */
     struct position at;
-    enum file_kind kind;
+    enum report_file_kind kind;
     enum table_format format; /* of a FILE_TABLE */
 };
 

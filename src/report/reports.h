@@ -14,6 +14,14 @@ struct terminal_style {
     size_t width; /* in columns; 0 for no limit */
 };
 
+struct evaluation;
+
+/* For whoever needs the reports too, so that none is made twice. */
+struct report_hook {
+    void (*call)(void *context, struct evaluation *evaluation); /* or NULL */
+    void *context;
+};
+
 struct report_request {
     const struct plan *plan;
     const struct results *results;
@@ -23,6 +31,7 @@ struct report_request {
     /* Gets a line for each check that failed and each report that could not be made. NULL for the reports made while
      * results still come in, which pass over both. */
     struct buf *failures;
+    struct report_hook afterwards; /* called once all is written */
 };
 
 /* Fails only if a file cannot be written or a record cannot be read. */

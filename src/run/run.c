@@ -262,6 +262,8 @@ bool run_sweep(struct plan *plan, const struct results *results, const struct ru
         if (!run.failed)
             folders_vouch_for_cells(plan);
     }
+    summary->commit = run.commit ? arena_strdup(plan->arena, run.commit) : NULL;
+    summary->dirty = run.dirty;
     tasks_release(&run);
     queues_release(&run.queues);
     map_release(&run.notices);

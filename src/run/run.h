@@ -51,7 +51,9 @@ struct run_summary {
     size_t ran, fresh, restored, reread; /* of selected jobs */
     size_t outdated;                     /* results that an input's change during the run has made pending */
     bool guard_stopped;
-    const char *stopped;    /* why no more jobs were started, or NULL */
+    const char *stopped; /* why no more jobs were started, or NULL */
+    const char *commit;  /* that the first job started at, or NULL; it lives as long as the plan */
+    bool dirty;
     const char *other_host; /* one on which fresh results were measured, or NULL */
 };
 
