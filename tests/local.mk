@@ -35,10 +35,14 @@ lint: config.h
 	@cd $(srcdir) && LINT_CFLAGS='-std=c11 -include $(abs_builddir)/config.h -Isrc $(LIBRARY_CFLAGS) $(CMOCKA_CFLAGS)' \
 	    tests/lint $(FILES)
 
+.PHONY: check-crash
+check-crash: xbench
+	$(srcdir)/tests/faults/crash_test.py ./xbench
+
 EXTRA_DIST += tests/configure-in tests/lint tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.
-EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli doubles fuzz/corpus bench)))
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli doubles faults fuzz/corpus bench)))
 
 ## A test's log is no source, though it lies in one of those folders after a build in place.
 dist-hook:

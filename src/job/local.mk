@@ -14,3 +14,6 @@ libxbench_a_SOURCES += \
 	src/job/work_verdict.c \
 	src/job/worker.c src/job/worker.h \
 	src/job/work.h
+
+unit_tests += tests/unit/depfile_test
+fuzz_targets += tests/fuzz/depfile_fuzz

@@ -122,18 +122,14 @@ static struct value join_row(const struct fields *axes, struct value own, const 
     return value_map(fields, axes->len + own.len);
 }
 
-/* A target without `rows` has one for each job, of its values. */
 static bool add_rows(const struct plan *plan, uint32_t job, bool with_axes, struct arena *arena, struct values *rows,
                      struct error *error)
 {
     const struct target *target = graph_target(plan->graph, job);
-    struct value own = value_list(&plan->outcomes[job].result->values, 1);
-    if (target->read->has_rows) {
-        struct result_details details;
-        if (!plan_details(plan, job, arena, &details, error))
-            return false;
-        own = table_to_mappings(arena, &details.rows);
-    }
+    struct result_details details;
+    if (!plan_details(plan, job, arena, &details, error))
+        return false;
+    struct value own = table_to_mappings(arena, &details.rows);
     struct fields axes = with_axes ? axis_fields(plan->graph, job, arena) : (struct fields){0};
     for (size_t i = 0; i < own.len; i++)
         VEC_ADD(arena, rows, join_row(&axes, own.items[i], target->name, arena));

@@ -16,3 +16,6 @@ libxbench_a_SOURCES += \
 	src/store/record.c src/store/record.h \
 	src/store/store.c src/store/store.h \
 	src/store/result.h
+
+unit_tests += tests/unit/store_test
+fuzz_targets += tests/fuzz/index_fuzz tests/fuzz/record_fuzz
