@@ -75,11 +75,18 @@ static const char *locate(const struct walk *walk, const char *path)
     return *path ? path_join(walk->arena, walk->options->base, path) : walk->options->base;
 }
 
+static void announce(const struct walk *walk, const char *path, bool listed)
+{
+    if (walk->options->will_look)
+        walk->options->will_look(walk->options->context, locate(walk, path), listed);
+}
+
 static unsigned char type_of(const struct walk *walk, const char *path, unsigned char listed)
 {
     struct stat status;
     if (listed != DT_LNK)
         return listed;
+    announce(walk, path, false);
     return stat(locate(walk, path), &status) == 0 ? IFTODT(status.st_mode) : DT_UNKNOWN;
 }
 
@@ -94,6 +101,7 @@ static bool enter(struct walk *walk, const char *path, struct trail *trail, stru
     *entries = (struct folder_entries){0};
     const char *full = locate(walk, path);
     struct stat status;
+    announce(walk, path, true);
     if (stat(full, &status) != 0)
         return true;
     trail->device = status.st_dev;

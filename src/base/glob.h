@@ -16,6 +16,9 @@ struct glob_options {
     bool files_below;
     /* Optional. Asked about each folder that a wildcard or a descent meets, with its absolute path. */
     bool (*skip_folder)(const char *path);
+    /* Optional. Told each absolute path on which the answer depends, before it is looked at or, if `listed`, listed. */
+    void (*will_look)(void *context, const char *path, bool listed);
+    void *context;
 };
 
 /* Appends the paths that match a tidy pattern, in no set order; they are relative if the pattern is. A path that exists

@@ -17,6 +17,7 @@ libxbench_a_SOURCES += \
 	src/base/pattern.c src/base/pattern.h \
 	src/base/text.c src/base/text.h \
 	src/base/value.c src/base/value.h \
-	src/base/vec.c src/base/vec.h
+	src/base/vec.c src/base/vec.h \
+	src/base/witness.c src/base/witness.h
 
 unit_tests += tests/unit/base_test

@@ -8,6 +8,7 @@
 #include "cli/progress.h"
 #include "cli/recording.h"
 #include "cli/summary.h"
+#include "cli/watch.h"
 #include "run/signals.h"
 #include "store/project.h"
 
@@ -158,6 +159,8 @@ int cmd_run_once(struct sweep *sweep, struct arena *arena, struct console *conso
 
 static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
 {
+    if (arguments_has(arguments, OPTION_WATCH))
+        return watch_runs(console, arguments);
     return cmd_run_once(ARENA_NEW(arena, struct sweep), arena, console, arguments);
 }
 
@@ -169,6 +172,6 @@ const struct subcommand cmd_run = {
                "reports. Exits with 0 if every job passed or failed as expected.",
     .options = OPTIONS_SETTINGS | OPTION_BIT(JOBS) | OPTION_BIT(DRY_RUN) | OPTION_BIT(FORCE) |
                OPTION_BIT(RETRY_FAILED) | OPTION_BIT(WHERE) | OPTION_BIT(FAIL_FAST) | OPTION_BIT(KEEP_GOING) |
-               OPTION_BIT(JSON) | OPTION_BIT(LABEL),
+               OPTION_BIT(JSON) | OPTION_BIT(LABEL) | OPTION_BIT(WATCH),
     .perform = perform,
 };

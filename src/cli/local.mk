@@ -22,6 +22,7 @@ libxbench_a_SOURCES += \
 	src/cli/in_use.c src/cli/in_use.h \
 	src/cli/job_view.c src/cli/job_view.h \
 	src/cli/log_copy.c src/cli/log_copy.h \
+	src/cli/notifier.h src/cli/notifier_linux.c \
 	src/cli/options.c src/cli/options.h \
 	src/cli/past.c src/cli/past.h \
 	src/cli/progress.c src/cli/progress.h \
@@ -32,6 +33,8 @@ libxbench_a_SOURCES += \
 	src/cli/summary.c src/cli/summary.h \
 	src/cli/sweep.c src/cli/sweep.h \
 	src/cli/tally.c src/cli/tally.h \
+	src/cli/watch.c src/cli/watch.h \
+	src/cli/watch_list.c src/cli/watch_list.h \
 	src/store/project.c src/store/project.h
 
 bin_PROGRAMS += xbench

@@ -20,6 +20,8 @@ static const struct option options[OPTION_COUNT] = {
     [OPTION_KEEP_GOING] = {"keep-going", 'k', .help = "go on after a failure (the default)"},
     [OPTION_LABEL] = {"label", 0, "TEXT", .help = "name this run in the history", .excludes = OPTION_BIT(DRY_RUN)},
     [OPTION_JSON] = {"json", .help = "print JSON, for other programs"},
+    [OPTION_WATCH] = {"watch", .help = "stay, and run again whenever an input or the recipe changes",
+                      .excludes = OPTION_BIT(DRY_RUN)},
     [OPTION_FOLLOW] = {"follow", 'f', .help = "keep printing until the job has ended",
                        .excludes = OPTION_BIT(FAILED) | OPTION_BIT(INPUTS)},
     [OPTION_FAILED] = {"failed", .help = "only the jobs that failed"},

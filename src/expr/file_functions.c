@@ -2,6 +2,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/witness.h"
 #include "expr/functions.h"
 #include "table/json.h"
 #include "table/read.h"
@@ -60,6 +61,7 @@ static bool argument_path(const struct arguments *arguments, const char **path)
     if (!**path)
         return FAIL(eval->error, "%s() needs a path that is not empty", arguments->call->function->name);
     *path = path_resolve(eval->arena, root_of(eval), *path);
+    witness_tell(WITNESS_FILE, *path);
     return admit(eval, *path);
 }
 
@@ -81,8 +83,10 @@ static bool apply_glob(const struct arguments *arguments, struct value *out)
     struct glob_options options = {.base = root_of(eval)};
     struct strings paths = {0};
     const char *pattern;
-    if (!argument_string(arguments, 0, &pattern) || !budget_steps(eval, STEPS_PER_FILE) ||
-        (*pattern && !glob_expand(path_tidy(eval->arena, pattern), &options, eval->arena, &paths, eval->error)))
+    if (!argument_string(arguments, 0, &pattern) || !budget_steps(eval, STEPS_PER_FILE))
+        return false;
+    witness_tell(WITNESS_GLOB, path_resolve(eval->arena, options.base, pattern));
+    if (*pattern && !glob_expand(path_tidy(eval->arena, pattern), &options, eval->arena, &paths, eval->error))
         return false;
     strings_sort_unique(&paths);
     VEC_EACH (path, &paths)

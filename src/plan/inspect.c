@@ -1,7 +1,5 @@
 /* Answers questions about single jobs and inputs, for the commands that show them. */
 
-#include "base/glob.h"
-#include "base/path.h"
 #include "base/text.h"
 #include "plan/judge.h"
 #include "store/kept.h"
@@ -161,22 +159,5 @@ void plan_each_input(const struct plan *plan, void (*visit)(void *context, const
     VEC_EACH (answer, &plan->stamps->answers)
         if (!(*answer)->failed)
             visit(context, arena_printf(&arena, "stamp %s", (*answer)->name), (*answer)->hash);
-    arena_release(&arena);
-}
-
-void plan_each_watched(const struct plan *plan, void (*visit)(void *context, const char *path), void *context)
-{
-    const struct files *files = plan->store->files;
-    struct arena arena = {0};
-    for (uint32_t id = 0; id < files->states.len; id++, arena_reset(&arena))
-        if (files->states.items[id].observed && is_outside_output(files_name(files, id)))
-            visit(context, places_path(&files->places, &arena, files_name(files, id)));
-    for (size_t i = 0; i < input_sets_count(plan->input_sets); i++, arena_reset(&arena)) {
-        const char *folder = input_sets_at(plan->input_sets, i)->pattern;
-        while (glob_has_wildcard(folder) && !path_below(folder, files->places.root))
-            folder = path_dirname(&arena, folder);
-        if (!path_below(files->places.output, folder))
-            visit(context, folder);
-    }
     arena_release(&arena);
 }

@@ -10,6 +10,7 @@ libxbench_a_SOURCES += \
 	src/plan/plan.c src/plan/plan.h \
 	src/plan/resolve.c src/plan/resolve.h \
 	src/plan/stamps.c src/plan/stamps.h \
+	src/plan/watched.c src/plan/watched.h \
 	src/plan/words.c src/plan/words.h \
 	src/plan/state.h \
 	src/plan/outcome.h

@@ -43,12 +43,8 @@ bool plan_has_record(const struct plan *plan, uint32_t job);
 bool plan_explain(struct plan *plan, uint32_t job, struct arena *arena, struct strings *causes, struct error *error);
 /* The job's command, with ${T.VALUE} for what is not known yet. */
 bool plan_preview(struct plan *plan, uint32_t job, struct arena *arena, struct command *command, struct error *error);
-/* The files that the job's freshness depends on, sorted, as they would be typed in the root: its program, words, inputs,
- * and its record's depfile. */
+/* The files that the job's freshness depends on, sorted, as they would be typed in the root: its program, words,
+ * inputs, and its record's depfile. */
 bool plan_tracked(struct plan *plan, uint32_t job, struct arena *arena, struct strings *files, struct error *error);
 /* For --stale: gives each job that has no current result its last one, if it has any, marked as stale. */
 bool plan_take_stale(struct plan *plan, struct error *error);
-
-/* For --watch: the absolute path of each file and folder outside the output folder that a decision looked at, also those
- * that were absent. */
-void plan_each_watched(const struct plan *plan, void (*visit)(void *context, const char *path), void *context);

@@ -4,6 +4,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/witness.h"
 
 #include <limits.h>
 
@@ -134,6 +135,8 @@ static const uint32_t *places_of(struct words *words, struct search *search, con
     if (known != NO_ID)
         return search->places.items[known];
     bool remember = search->places.len < WORDS_BEFORE_LISTING;
+    if (!remember)
+        witness_tell(WITNESS_WORD, word);
     uint32_t *places = ARENA_ARRAY(remember ? words->arena : arena, uint32_t, search->folders.len);
     for (size_t i = 0; i < search->folders.len; i++) {
         struct folder *folder = &words->folders.items[search->folders.items[i]];

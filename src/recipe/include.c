@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "base/witness.h"
 #include "recipe/keys.h"
 #include "table/yaml.h"
 
@@ -184,6 +185,7 @@ static bool read_includes(struct reader *reader, const struct node *top)
 static bool read_file(struct reader *reader, const char *path, const char *shown, struct position at)
 {
     struct arena *arena = reader->arena;
+    witness_tell(WITNESS_FILE, path);
     const char *real = real_path(arena, path);
     if (!real) {
         error_system(reader->error, "cannot read %s", shown);

@@ -10,6 +10,8 @@
 /* The third signal ends xbench at once, wherever it is stuck. The workers then end the jobs. */
 enum { PATIENCE = 3 };
 
+static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGWINCH};
+
 static volatile sig_atomic_t first, count;
 static int wake[2] = {-1, -1};
 
@@ -38,7 +40,6 @@ static void note(int number)
 
 void signals_catch(void)
 {
-    const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGWINCH};
     if (wake[0] >= 0 || pipe2(wake, O_CLOEXEC | O_NONBLOCK) != 0)
         return;
     struct sigaction action = {.sa_handler = note, .sa_flags = SA_RESTART}, before;
@@ -52,6 +53,18 @@ void signals_catch(void)
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
     (void)signal(SIGCHLD, SIG_DFL);
+}
+
+void signals_release(void)
+{
+    struct sigaction now;
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (sigaction(numbers[i], NULL, &now) == 0 && now.sa_handler == note)
+            (void)signal(numbers[i], SIG_DFL);
+    for (size_t i = 0; i < COUNT_OF(wake) && wake[i] >= 0; i++) {
+        close(wake[i]);
+        wake[i] = -1;
+    }
 }
 
 int signals_received(void)

@@ -5,6 +5,8 @@
 
 /* From here on those signals are only noted; and SIGPIPE and SIGXFSZ are ignored, so that writes fail instead. */
 void signals_catch(void);
+/* Gives the caught signals their default action again, until the next signals_catch. */
+void signals_release(void);
 /* The first such signal, or 0. */
 int signals_received(void);
 /* How many have come. */

@@ -74,6 +74,12 @@ static enum file_kind kind_of(const struct stat *status)
     return S_ISDIR(status->st_mode) ? FILE_FOLDER : FILE_OTHER;
 }
 
+static void note_new_mark(struct files *files, struct file *file)
+{
+    file->changed = true;
+    atomic_store(&files->observed_changed, true);
+}
+
 /* `status` is NULL for a file that is absent. */
 static void take_status(struct files *files, struct file *file, const struct stat *status)
 {
@@ -81,7 +87,7 @@ static void take_status(struct files *files, struct file *file, const struct sta
     if (!mark_equal(mark, file->mark)) {
         file->hashed = file->settled = file->unsaved = false;
         if (file->observed)
-            atomic_store(&files->observed_changed, true);
+            note_new_mark(files, file);
     }
     file->mark = mark;
     file->kind = (uint8_t)(status ? kind_of(status) : FILE_ABSENT);
@@ -207,7 +213,7 @@ void files_learn(struct files *files, uint32_t id, struct mark mark, struct hash
     if (file->pinned || (file->settled && mark_equal(file->mark, mark)))
         return;
     if (file->observed && !mark_equal(file->mark, mark))
-        atomic_store(&files->observed_changed, true);
+        note_new_mark(files, file);
     file->mark = mark;
     file->hash = hash;
     file->hashed = file->settled = file->unsaved = true;

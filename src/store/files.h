@@ -21,6 +21,7 @@ struct file {
     bool settled : 1;  /* and will be for as long as the mark stays */
     bool unsaved : 1;  /* the index lacks this hash */
     bool observed : 1; /* a key depends on it */
+    bool changed : 1;  /* its mark, since it was first observed */
     bool pinned : 1;
 };
 

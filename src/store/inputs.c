@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "store/store.h"
 
-static bool is_generated(const char *path)
+bool inputs_skip_folder(const char *path)
 {
     const char *name = path_basename(path);
     return text_equal(name, STORE_FOLDER) || text_equal(name, ".git") || text_equal(name, "__pycache__") ||
@@ -18,7 +18,7 @@ bool inputs_expand(struct files *files, const char *pattern, const struct string
 {
     struct arena arena = {0};
     struct strings paths = {0};
-    const struct glob_options options = {.base = "/", .files_below = true, .skip_folder = is_generated};
+    const struct glob_options options = {.base = "/", .files_below = true, .skip_folder = inputs_skip_folder};
     bool ok = glob_expand(pattern, &options, &arena, &paths, error);
     strings_sort_unique(&paths);
     *matched = paths.len > 0;

@@ -8,6 +8,8 @@
  * Sets *matched if there was any file, ignored or not. */
 bool inputs_expand(struct files *files, const char *pattern, const struct strings *ignore, struct ids *ids,
                    bool *matched, struct error *error);
+/* Whether this folder is one of those that are left out. */
+bool inputs_skip_folder(const char *path);
 
 /* Adds a file's name and content to a sum that does not depend on the order. */
 void inputs_add(struct hash *sum, const char *name, struct hash content);
