@@ -1,5 +1,6 @@
 #include "plan/decide.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "plan/explain.h"
 #include "plan/needs.h"
@@ -13,7 +14,9 @@ static bool judge_member(struct plan *plan, struct member *member, struct arena 
     bool emptied = job->cell_deleted && plan->store->writable && plan->strictness == STRICT_RUN;
     if (!emptied && !judge_load(plan, name, arena, &member->entry, &member->has_entry, error))
         return false;
-    job->has_record = member->has_entry;
+    job->has_record =
+        member->has_entry || (!plan->store->writable && !job->cell_deleted &&
+                              file_exists(path_join(arena, member->resolved.scope->places.dir, JOB_RECORD)));
     member->cause = (struct cause){member->has_entry ? CAUSE_CELL_DELETED : CAUSE_NO_RECORD, NO_ID};
     if (member->has_entry && !job->cell_deleted &&
         !judge_entry(plan, &member->resolved, &member->entry, name, arena, &member->cause, error))

@@ -118,6 +118,7 @@ void plan_look(struct plan *plan)
 {
     const struct graph *graph = plan->graph;
     struct files *files = plan->store->files;
+    files_look_ahead(files);
     struct buf name = {0};
     for (size_t cell = 0; cell < graph->cells.len; cell++) {
         buf_truncate(&name, 0);
@@ -127,7 +128,6 @@ void plan_look(struct plan *plan)
         plan->result_files[cell] = graph->cells.items[cell].name[0] ? files_id(files, name.data) : NO_ID;
     }
     buf_release(&name);
-    files_look_all(files);
     for (size_t job = 0; job < graph->jobs.len; job++) {
         uint32_t file = plan->result_files[graph->jobs.items[job].cell];
         plan->jobs[job].cell_deleted = file != NO_ID && files_look(files, file)->kind == FILE_ABSENT;

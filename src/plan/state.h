@@ -50,7 +50,7 @@ struct plan {
     bool blind;        /* no value of any job's is known: see resolve.c */
 };
 
-/* Looks at every known file, and finds the cells whose result.json is missing. */
+/* Starts the looks at the known files, and finds the cells whose result.json is missing. */
 void plan_look(struct plan *plan);
 
 /* The jobs that are decided together with this one: its pair, or else just *job. */

@@ -252,6 +252,8 @@ void flow_consider(struct run *run, uint32_t job, struct arena *arena)
 
 void flow_advance(struct run *run)
 {
+    if (!run->woken.len)
+        return;
     struct arena arena = {0};
     for (size_t i = 0; i < run->woken.len; i++, arena_reset(&arena))
         flow_consider(run, run->woken.items[i], &arena);

@@ -170,13 +170,20 @@ static bool is_interrupted(void)
     return signals_received() != 0;
 }
 
-/* A failure of the store leaves the pass to go on, so that the reports still have all that is current. */
-static bool consider_first(void *context, uint32_t job, struct arena *arena, struct error *error)
+/* In the order of the jobs, so that a cell's files are still in the processor's cache for its next job. A failure of
+ * the store leaves the pass to go on, so that the reports still have all that is current. */
+static bool consider_all(struct run *run)
 {
-    struct run *run = context;
-    (void)error;
-    flow_consider(run, job, arena);
-    return !run->failed || run->failure.kind == ERROR_SYSTEM;
+    struct arena arena = {0};
+    bool ok = true;
+    for (uint32_t job = 0; ok && job < run->graph->jobs.len; job++, arena_reset(&arena)) {
+        if (plan_unit(run->plan, &job).items[0] == job)
+            flow_consider(run, job, &arena);
+        flow_advance(run);
+        ok = !run->failed || run->failure.kind == ERROR_SYSTEM;
+    }
+    arena_release(&arena);
+    return ok;
 }
 
 static bool first_pass(struct run *run)
@@ -189,7 +196,7 @@ static bool first_pass(struct run *run)
         if (error.kind != ERROR_SYSTEM)
             return false;
     }
-    if (!plan_each_unit(run->plan, consider_first, run, &error))
+    if (!consider_all(run))
         return false;
     if (!folders_write_cells(run->plan, run->results, &error))
         run_fail(run, &error);

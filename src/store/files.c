@@ -1,16 +1,18 @@
 #include "store/files.h"
 
 #include "base/parallel.h"
+#include "store/lookahead.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { LOOKS_IN_A_BATCH = 256 };
+enum { LOOKS_IN_A_BATCH = 256, FIRST_EPOCH = 1 };
 
 static void release(void *object)
 {
     struct files *files = object;
+    lookahead_stop(files->lookahead);
     if (files->root_fd >= 0)
         close(files->root_fd);
     if (files->output_fd >= 0)
@@ -26,16 +28,21 @@ struct files *files_new(struct arena *arena, const struct places *places)
     files->places = (struct places){arena_strdup(arena, places->root), arena_strdup(arena, places->output), NULL};
     files->root_fd = open(places->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
     files->output_fd = open(places->output, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    files->epoch = files->output_epoch = 1;
+    files->epoch = files->output_epoch = FIRST_EPOCH;
     arena_defer(arena, release, files);
     return files;
+}
+
+static bool is_in_output(const char *name)
+{
+    return name[0] == '@' && name[1] == '/';
 }
 
 static uint32_t add(struct files *files, struct arena *arena, const char *name, size_t len)
 {
     uint32_t id = map_intern(&files->names, arena, name, len);
     if (id == files->states.len)
-        VEC_PUSH(&files->states, {.kind = FILE_ABSENT});
+        VEC_PUSH(&files->states, {.kind = FILE_ABSENT, .in_output = is_in_output(name)});
     return id;
 }
 
@@ -49,29 +56,25 @@ uint32_t files_id_lasting(struct files *files, const char *name, size_t len)
     return add(files, NULL, name, len);
 }
 
-static bool is_in_output(const char *name)
-{
-    return name[0] == '@' && name[1] == '/';
-}
-
 uint32_t files_epoch(const struct files *files, const char *name)
 {
     return is_in_output(name) ? files->output_epoch : files->epoch;
 }
 
 /* Starting from an open folder saves the kernel the walk to it. */
-static int locate(const struct files *files, uint32_t id, const char **path)
+static int locate(const struct files *files, const char *name, const char **path)
 {
-    const char *name = files_name(files, id);
     *path = is_in_output(name) ? name + 2 : name;
     return is_in_output(name) ? files->output_fd : files->root_fd;
 }
 
-static enum file_kind kind_of(const struct stat *status)
+static struct sighting sighting_of(const struct stat *status)
 {
+    enum file_kind kind = S_ISDIR(status->st_mode) ? FILE_FOLDER : FILE_OTHER;
     if (S_ISREG(status->st_mode))
-        return status->st_size ? FILE_REGULAR : FILE_EMPTY;
-    return S_ISDIR(status->st_mode) ? FILE_FOLDER : FILE_OTHER;
+        kind = status->st_size ? FILE_REGULAR : FILE_EMPTY;
+    return (struct sighting){mark_of(status), (uint8_t)kind, status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
+                             status->st_nlink > 1};
 }
 
 static void note_new_mark(struct files *files, struct file *file)
@@ -80,38 +83,50 @@ static void note_new_mark(struct files *files, struct file *file)
     atomic_store(&files->observed_changed, true);
 }
 
-/* `status` is NULL for a file that is absent. */
-static void take_status(struct files *files, struct file *file, const struct stat *status)
+static struct sighting look(const void *files, const char *name)
 {
-    struct mark mark = status ? mark_of(status) : (struct mark){0};
-    if (!mark_equal(mark, file->mark)) {
+    const char *path;
+    int at = locate(files, name, &path);
+    struct stat status;
+    if (fstatat(at, path, &status, 0) == 0)
+        return sighting_of(&status);
+    /* A failing disk or server must not look like a deletion: the file then counts as one that cannot be hashed. */
+    return (struct sighting){.kind = errno == EIO || errno == ESTALE || errno == ENOMEM ? FILE_REGULAR : FILE_ABSENT};
+}
+
+static void take_sighting(struct files *files, struct file *file, struct sighting sighting)
+{
+    if (!mark_equal(sighting.mark, file->mark)) {
         file->hashed = file->settled = file->unsaved = false;
+        file->hash = (struct hash){{0}};
         if (file->observed)
             note_new_mark(files, file);
     }
-    file->mark = mark;
-    file->kind = (uint8_t)(status ? kind_of(status) : FILE_ABSENT);
-    file->executable = status && status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH);
-    file->linked = status && status->st_nlink > 1;
+    file->mark = sighting.mark;
+    file->kind = sighting.kind;
+    file->executable = sighting.executable;
+    file->linked = sighting.linked;
 }
 
 const struct file *files_look(struct files *files, uint32_t id)
 {
     struct file *file = &files->states.items[id];
-    uint32_t epoch = files_epoch(files, files_name(files, id));
+    uint32_t epoch = file->in_output ? files->output_epoch : files->epoch;
     if (file->epoch == epoch || file->pinned)
         return file;
-    const char *path;
-    int at = locate(files, id, &path);
-    struct stat status;
-    bool found = fstatat(at, path, &status, 0) == 0;
-    /* A failing disk or server must not look like a deletion: the file then counts as one that cannot be hashed. */
-    bool unknown = !found && (errno == EIO || errno == ESTALE || errno == ENOMEM);
-    take_status(files, file, found ? &status : NULL);
-    file->kind = unknown ? FILE_REGULAR : file->kind;
+    struct sighting sighting;
+    if (epoch != FIRST_EPOCH || file->touched || !lookahead_take(files->lookahead, id, &sighting))
+        sighting = look(files, files_name(files, id));
+    take_sighting(files, file, sighting);
     file->hashed = file->hashed && file->settled;
     file->epoch = epoch;
     return file;
+}
+
+void files_look_ahead(struct files *files)
+{
+    if (!files->lookahead && files->epoch == FIRST_EPOCH)
+        files->lookahead = lookahead_start(&files->names, look, files);
 }
 
 const struct file *files_observe(struct files *files, uint32_t id)
@@ -128,11 +143,11 @@ static bool ensure_hashed(struct files *files, uint32_t id)
         return true;
     struct file *file = &files->states.items[id];
     const char *path;
-    int at = locate(files, id, &path);
+    int at = locate(files, files_name(files, id), &path);
     struct hashed hashed;
     if (!mark_hash_file(at, path, &hashed))
         return false;
-    take_status(files, file, &hashed.status);
+    take_sighting(files, file, sighting_of(&hashed.status));
     if (file->observed && !hash_is_zero(file->hash) && !hash_equal(file->hash, hashed.hash))
         atomic_store(&files->observed_changed, true);
     file->hash = hashed.hash;
@@ -217,7 +232,7 @@ void files_learn(struct files *files, uint32_t id, struct mark mark, struct hash
     file->mark = mark;
     file->hash = hash;
     file->hashed = file->settled = file->unsaved = true;
-    file->epoch = 0;
+    files_expire_one(files, id);
 }
 
 void files_pin(struct files *files, uint32_t id, struct hash hash)
@@ -233,6 +248,8 @@ void files_pin(struct files *files, uint32_t id, struct hash hash)
 
 void files_expire(struct files *files)
 {
+    lookahead_stop(files->lookahead);
+    files->lookahead = NULL;
     files->epoch++;
     files->output_epoch++;
 }
@@ -245,6 +262,7 @@ void files_expire_output(struct files *files)
 void files_expire_one(struct files *files, uint32_t id)
 {
     files->states.items[id].epoch = 0;
+    files->states.items[id].touched = true;
 }
 
 static void look_again(void *context, size_t id)

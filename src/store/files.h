@@ -12,8 +12,8 @@ enum file_kind { FILE_ABSENT, FILE_EMPTY, FILE_REGULAR, FILE_FOLDER, FILE_OTHER 
 
 struct file {
     struct mark mark;
-    struct hash hash;
-    uint32_t epoch; /* of the last look; 0 if there was none */
+    struct hash hash; /* the last that the file had with this mark, or zero */
+    uint32_t epoch;   /* of the last look; 0 if there was none */
     uint8_t kind;
     bool executable : 1;
     bool linked : 1;   /* it has several names */
@@ -23,6 +23,8 @@ struct file {
     bool observed : 1; /* a key depends on it */
     bool changed : 1;  /* its mark, since it was first observed */
     bool pinned : 1;
+    bool in_output : 1;
+    bool touched : 1; /* since the look ahead began */
 };
 
 struct files {
@@ -33,6 +35,7 @@ struct files {
     VEC(struct file) states;
     uint32_t epoch, output_epoch;
     atomic_bool observed_changed;
+    struct lookahead *lookahead;
 };
 
 /* It lives as long as the arena. */
@@ -61,6 +64,8 @@ bool files_hash(struct files *files, uint32_t id, struct hash *hash, struct erro
 /* Whether the file has this hash. One that is absent, or is no regular file, has not. */
 bool files_has_hash(struct files *files, uint32_t id, struct hash hash, bool *has, struct error *error);
 
+/* Has the other cores start on the looks at the files known so far, and returns at once. */
+void files_look_ahead(struct files *files);
 /* Do the looking, or the hashing, ahead and on all cores. The ids are distinct. */
 void files_look_all(struct files *files);
 void files_hash_many(struct files *files, const struct ids *ids);

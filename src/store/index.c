@@ -74,6 +74,13 @@ static void hash_codec(struct codec *codec, struct file *file)
     file->hashed = file->settled = true;
 }
 
+static void take_hash(struct file *file, const struct file *stored)
+{
+    file->mark = stored->mark;
+    file->hash = stored->hash;
+    file->hashed = file->settled = stored->settled;
+}
+
 static bool load_entry(struct index *index, const char *data, size_t size)
 {
     struct codec codec = codec_unpacking(data, size, NULL);
@@ -93,7 +100,7 @@ static bool load_entry(struct index *index, const char *data, size_t size)
     else if (tag == TAG_MEMO)
         set_memo(index, name, (struct memo){file.hash, false});
     else if (id < files->states.len)
-        files->states.items[id] = file;
+        take_hash(&files->states.items[id], &file);
     else
         return false;
     return true;

@@ -8,6 +8,7 @@ libxbench_a_SOURCES += \
 	src/store/kept.c src/store/kept.h \
 	src/store/ledger.c src/store/ledger.h \
 	src/store/lossless.c src/store/lossless.h \
+	src/store/lookahead.c src/store/lookahead.h \
 	src/store/mark.c src/store/mark.h \
 	src/store/marker.c src/store/marker.h \
 	src/store/output.c src/store/output.h \

@@ -112,8 +112,7 @@ why() {
     assert_ran
     echo garbage >"$OUT/.xbench/index"
     echo '{' >"$OUT/a/time/job.json"
-    xbench -1 status r.yaml --json
-    assert_contains "$output" "its record is damaged"
+    why "its record is damaged"
     sweep
     assert_ran time:a
 }
