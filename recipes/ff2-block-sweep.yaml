@@ -1,0 +1,98 @@
+#!/usr/bin/env xbench
+description: Find the fastest M, K and N block sizes of the ff2 matmul. Run it in the root of tt-metal.
+
+params:
+  m_lo: {default: 2, help: 'the first M block, in tiles'}
+  m_hi: {default: 16, help: 'the last M block, in tiles'}
+  packet: {default: 8k, choices: [4k, 8k], help: the size of the fabric's packets}
+  out: {default: generated/ff2_block_sweep_results.csv, type: path, help: where the times go}
+  python: {default: python_env/bin/python, type: path, help: tt-perf-report must be in the same folder}
+  sources:
+    default: ${glob('ttnn/cpp') + glob('build/lib/*.so')}
+    help: what the times depend on, besides the test
+  timeout: {default: null, help: 'a limit for each batch, such as 30m'}
+
+# The profiler cannot hold many operations, so a batch is one M with half of the Ks and half of the Ns.
+axes:
+  m: ${range(m_lo, m_hi + 1)}
+  k: ${shards(range(2, 17), 2)}
+  n: ${shards(range(2, min(16, tiles_per_core) + 1), 2)}
+cell: m$m-k${k[0]}-n${n[0]}
+
+let:
+  tiles_per_core: ${5120 // 32 // 12}    # the test's N, over the tile's width and the grid's
+  op: MinimalMatmulStridedReduceScatterAsync
+  test: tests/nightly/tg/ccl/test_minimal_matmul_strided_reduce_scatter_async.py
+  payload: {if: packet == '8k', then: 8kib, else: not 8kib}
+
+resources:
+  # Every capture goes through generated/profiler, also those of another xbench.
+  profiler: {lock: generated/profiler.lock}
+
+targets:
+  profile:
+    description: run one batch under tracy, and keep a copy of its capture
+    # tracy hands its arguments to a shell, which takes off the inner quotes.
+    run: $python -m tracy -r -m pytest $test::test_minimal_matmul_strided_reduce_scatter_block_sweep
+         -k "'block_sweep and axis_0 and $payload'"
+    env:
+      SWEEP_M_BLOCKS: $m
+      SWEEP_K_BLOCKS: ${k[0]}:${k[-1]}
+      SWEEP_N_BLOCKS: ${n[0]}:${n[-1]}
+    inputs: [$test, $sources]
+    ignore: ['/**/pytest', '/**/tracy']    # modules here, whatever programs of those names the PATH has
+    uses: profiler
+    stream: true
+    timeout: $timeout
+    returncodes: any    # only the capture tells whether it worked
+    failures:
+      # After this message the test never exits, and keeps the device.
+      markers: {match: Start and end marker IDs do not match, kill: true}
+    extract:
+      raw: {match: 'OPs csv generated at:\s*(\S+\.csv)', type: file}
+
+  timings:
+    description: merge the devices' times, and match them with the block sizes
+    run: ${dirname(python)}/tt-perf-report --ignore-signposts --csv $dir/merged.csv ${profile.raw}
+    returncodes: any    # with an old pandas it exits 1 after it has written everything
+    outputs: merged.csv
+    rows:
+      read: {raw: '${profile.raw}', merged: merged.csv}
+      # Only the capture has block sizes, and the two files share no key. If they count the same number of
+      # operations, they are matched in the order that those ran. If not, each falls back on its slowest device.
+      sql: |
+        WITH config AS (
+          SELECT capture(ATTRIBUTES, 'M_block_size=(\d+)') AS M_block,
+                 capture(ATTRIBUTES, 'K_block_size=(\d+)') AS K_block,
+                 capture(ATTRIBUTES, 'N_block_size=(\d+)') AS N_block,
+                 coalesce(max("DEVICE KERNEL DURATION [ns]"), 0) / 1000.0 AS slowest,
+                 row_number() OVER (ORDER BY min(coalesce("GLOBAL CALL COUNT", 0)), min(rowid)) AS place
+          FROM raw WHERE instr("OP CODE", :op)
+          GROUP BY 1, 2, 3 HAVING M_block + K_block + N_block IS NOT NULL),
+        timed AS (
+          SELECT "Device Time" AS us, row_number() OVER (ORDER BY ID) AS place
+          FROM merged WHERE instr("OP Code", :op) AND "Device Time" IS NOT NULL)
+        SELECT coalesce(us, slowest) AS device_time_us, M_block, K_block, N_block,
+               iif(us IS NULL, 'slowest device', 'tt-perf-report') AS source, count(*) OVER () AS configs
+        FROM config LEFT JOIN timed
+          ON timed.place = config.place AND (SELECT count(*) FROM timed) = (SELECT count(*) FROM config)
+        ORDER BY 1, 2, 3, 4
+    check: {that: len(rows) > 0, message: the capture has no $op with block sizes}
+
+reports:
+  results:
+    from: timings
+    file: $out
+    sort: &fields [device_time_us, M_block, K_block, N_block]
+    columns: *fields
+    format: {device_time_us: .3f}
+  # An operation that was not timed has a time of 0, which must not win.
+  batch_best:
+    <<: &ranking {from: timings, where: device_time_us > 0, format: {device_time_us: .2f}, show: true}
+    best: {min: device_time_us, by: cell}
+    columns: [cell, device_time_us, M_block, K_block, N_block, configs, source]
+  top:
+    <<: *ranking
+    sort: *fields
+    limit: 10
+    columns: [device_time_us, M_block, K_block, N_block, source]
