@@ -217,12 +217,12 @@ same_rankings() {
     [ -d "$XBENCH_SHARED/data" ] || skip 'the captures are in ../shared/data, which is not here'
     ff2_setup
     export CAPTURE=$SCRATCH/raw.csv CAPTURE_MERGED=$SCRATCH/merged.csv
-    while read -r name op blocks configs source; do
+    while read -r name op blocks configs timed_by; do
         python3 "$BATS_TEST_DIRNAME/real_data.py" relabel "$XBENCH_SHARED/data" "$name" "$op" "$blocks"
         both 0 0 --m-hi 2
         ff2_agree
         assert_equal "$name $(wc -l <"$FF2_CSV")" "$name $((1 + 4 * configs))"
-        assert_contains "$output" "$source"
+        assert_contains "$output" "$timed_by"
     done <<'END'
 bh_64_clip_encoder_1 MinimalMatmulOp own 1 slowest device
 bh_64_clip_encoder_1 MinimalMatmulOp added 144 tt-perf-report
