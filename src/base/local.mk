@@ -18,6 +18,8 @@ libxbench_a_SOURCES += \
 	src/base/text.c src/base/text.h \
 	src/base/value.c src/base/value.h \
 	src/base/vec.c src/base/vec.h \
+	src/base/width.c src/base/width.h \
 	src/base/witness.c src/base/witness.h
 
 unit_tests += tests/unit/base_test
+EXTRA_DIST += tests/unit/make_width_table.py

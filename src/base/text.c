@@ -1,9 +1,8 @@
 #include "base/text.h"
 
+#include "base/width.h"
+
 #include <ctype.h>
-#include <locale.h>
-#include <pthread.h>
-#include <wchar.h>
 
 enum { LONGEST_COMPARED = 64 };
 
@@ -73,34 +72,13 @@ void text_add_printable(struct buf *out, const char *text, size_t len)
     }
 }
 
-static locale_t utf8_locale;
-
-static void load_utf8_locale(void)
-{
-    utf8_locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-}
-
-static size_t character_width(uint32_t character)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (character < 0x300 || character == UTF8_INVALID)
-        return 1;
-    pthread_once(&once, load_utf8_locale);
-    if (!utf8_locale)
-        return 1;
-    locale_t before = uselocale(utf8_locale);
-    int width = wcwidth((wchar_t)character);
-    uselocale(before);
-    return width < 0 ? 1 : (size_t)width;
-}
-
 static size_t measure(const char *text, size_t len, size_t most, size_t *width)
 {
     size_t at = 0;
     for (*width = 0; at < len;) {
         uint32_t character;
         size_t count = utf8_decode(text + at, len - at, &character);
-        size_t more = character_width(character);
+        size_t more = width_of_character(character);
         if (*width + more > most)
             break;
         *width += more;

@@ -260,6 +260,7 @@ static void text(void **state)
     text_add_printable(&out, "é\t\x1b[m\xff", 7);
     assert_string_equal(out.data, "é \\x1b[m\\xff");
     assert_int_equal(text_width("a日本", 7), 5);
+    assert_int_equal(text_width("e\u0301\u200b\u0416\U0001f680\uff21\uff71\xff", 19), 8);
     assert_int_equal(text_fit("a日本", 7, 4), 4);
     assert_string_equal(text_nearest("bacth", names, COUNT_OF(names)), "batch");
     assert_null(text_nearest("size", names, COUNT_OF(names)));
