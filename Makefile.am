@@ -39,4 +39,5 @@ include src/report/local.mk
 include src/cli/local.mk
 include recipes/local.mk
 include docs/local.mk
+include m4/install.mk
 include tests/local.mk

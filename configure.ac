@@ -27,6 +27,7 @@ XB_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
 XB_LIBRARY([JSONC], [json-c], [libjson-c-dev])
 XB_LIBRARY([MD], [libmd], [libmd-dev])
 XB_REQUIRE_LIBRARIES
+XB_SQLITE_METADATA
 XB_XXH_DISPATCH
 
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
@@ -43,6 +44,9 @@ AC_ARG_ENABLE([sanitize], [AS_HELP_STRING([--enable-sanitize], [build with ASan 
 AS_IF([test "$enable_sanitize" = yes],
       [SANITIZE_CFLAGS="-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZE_CFLAGS])
+
+AC_ARG_ENABLE([smoke-check], [AS_HELP_STRING([--enable-smoke-check], [make check runs only a few quick tests])])
+AM_CONDITIONAL([SMOKE_CHECK], [test "$enable_smoke_check" = yes])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

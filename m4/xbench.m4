@@ -2,7 +2,8 @@ dnl XB_LIBRARY(PREFIX, MODULE, DEBIAN-PACKAGE)
 dnl Adds a pkg-config module to LIBRARY_CFLAGS and LIBRARY_LIBS, or notes that it is missing.
 AC_DEFUN([XB_LIBRARY], [
 PKG_CHECK_MODULES([$1], [$2],
-    [LIBRARY_CFLAGS="$LIBRARY_CFLAGS $[]$1_CFLAGS" LIBRARY_LIBS="$LIBRARY_LIBS $[]$1_LIBS"],
+    [LIBRARY_CFLAGS="$LIBRARY_CFLAGS $[]$1_CFLAGS" LIBRARY_LIBS="$LIBRARY_LIBS $[]$1_LIBS"
+     STATIC_LIBS="$STATIC_LIBS `$PKG_CONFIG --static --libs '$2' 2>/dev/null || echo "$[]$1_LIBS"`"],
     [xb_missing="$xb_missing $3"])
 ])
 
@@ -11,6 +12,16 @@ AC_DEFUN([XB_REQUIRE_LIBRARIES], [
 AS_IF([test -n "$xb_missing"], [AC_MSG_ERROR([libraries are missing. On Debian: apt-get install$xb_missing])])
 AC_SUBST([LIBRARY_CFLAGS])
 AC_SUBST([LIBRARY_LIBS])
+AC_SUBST([STATIC_LIBS])
+])
+
+dnl Stops if SQLite cannot say which column of a table a result comes from.
+AC_DEFUN([XB_SQLITE_METADATA], [
+xb_libs=$LIBS
+LIBS="$SQLITE_LIBS $LIBS"
+AC_CHECK_FUNC([sqlite3_column_origin_name], [],
+    [AC_MSG_ERROR([this SQLite has no column metadata. Use your distribution's (on Debian, libsqlite3-dev), or build it with -DSQLITE_ENABLE_COLUMN_METADATA.])])
+LIBS=$xb_libs
 ])
 
 dnl Defines HAVE_XXH_DISPATCH if libxxhash can choose its SIMD code at run time.

@@ -1,6 +1,12 @@
 ## Unit tests, replays of the fuzz corpora, and the tests of the command line.
 
+if SMOKE_CHECK
+check_PROGRAMS = tests/unit/base_test
+cli_patterns = init
+else
 check_PROGRAMS = $(unit_tests) $(fuzz_targets)
+cli_patterns = *
+endif
 check_LIBRARIES = tests/unit/libunit.a tests/fuzz/libreplay.a
 tests_unit_libunit_a_SOURCES = tests/unit/unit.c tests/unit/unit.h
 tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
@@ -14,9 +20,9 @@ $(fuzz_targets): tests/fuzz/libreplay.a
 $(fuzz_targets): test_support = $(fuzz_main)
 
 ## Automake cannot expand a wildcard, so this reaches TESTS through a substitution, which it leaves alone.
-cli_tests = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/cli/*.bats)))
+cli_tests = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/cli/$(cli_patterns).bats)))
 
-TESTS = @CLI_TESTS@ $(unit_tests) $(fuzz_targets)
+TESTS = @CLI_TESTS@ $(check_PROGRAMS)
 TEST_EXTENSIONS = .bats
 AM_TESTS_ENVIRONMENT = export XBENCH='$(abs_builddir)/xbench' srcdir='$(abs_srcdir)'; unset MAKEFLAGS MFLAGS MAKELEVEL;
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/m4/build-aux/tap-driver.sh
@@ -42,7 +48,7 @@ check-crash: xbench
 EXTRA_DIST += tests/configure-in tests/lint tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.
-EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli doubles faults fuzz/corpus bench)))
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli dist doubles examples faults fuzz/corpus bench)))
 
 ## A test's log is no source, though it lies in one of those folders after a build in place.
 dist-hook:

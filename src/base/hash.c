@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <xxhash.h>
-#ifdef HAVE_XXH_DISPATCH
+#if defined(HAVE_XXH_DISPATCH) && !defined(XBENCH_STATIC)
 #include <xxh_x86dispatch.h>
 #endif
 

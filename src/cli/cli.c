@@ -1,7 +1,9 @@
 #include "cli/cli.h"
 
 #include "base/text.h"
+#include "cli/completion.h"
 #include "cli/help.h"
+#include "cli/man_page.h"
 #include "cli/subcommand.h"
 #include "recipe/recipe.h"
 
@@ -63,6 +65,22 @@ static int dispatch(struct arena *arena, struct console *console, struct argumen
     return arguments_subcommand(arguments)->perform(arena, console, arguments);
 }
 
+/* Answers what only the build and the shells' completions ask. Returns false for any other command line. */
+static bool answer_tool(struct arena *arena, int argc, char **argv, int *status)
+{
+    bool completes = argc > 1 && text_equal(argv[1], COMPLETION_OPTION);
+    if (!completes && !(argc == 2 && text_equal(argv[1], MAN_PAGE_OPTION)))
+        return false;
+    struct console console;
+    console_init(&console, "never");
+    if (completes)
+        completion_write(arena, argc - 1, argv + 1, &console.pending);
+    else
+        man_page_write(&console.pending);
+    *status = console_finish(&console, EXIT_OK);
+    return true;
+}
+
 int cli_main(struct arena *arena, int argc, char **argv)
 {
     occupy_standard_descriptors();
@@ -72,6 +90,9 @@ int cli_main(struct arena *arena, int argc, char **argv)
     /* Were it ignored, as a parent may leave it, no child's exit status could be had. */
     signal(SIGCHLD, SIG_DFL);
 
+    int status;
+    if (answer_tool(arena, argc, argv, &status))
+        return status;
     struct arguments arguments;
     struct console console;
     struct error error;
@@ -79,6 +100,6 @@ int cli_main(struct arena *arena, int argc, char **argv)
     console_init(&console, arguments.options[OPTION_COLOR]);
     console.quiet = arguments_has(&arguments, OPTION_QUIET);
     console.verbose = arguments_has(&arguments, OPTION_VERBOSE);
-    int status = parsed ? dispatch(arena, &console, &arguments) : console_fail(&console, &error);
+    status = parsed ? dispatch(arena, &console, &arguments) : console_fail(&console, &error);
     return console_finish(&console, status);
 }

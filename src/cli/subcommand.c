@@ -3,8 +3,8 @@
 #include "base/text.h"
 
 static const struct subcommand *const all[] = {
-    &cmd_run,  &cmd_status, &cmd_log,   &cmd_query, &cmd_report, &cmd_history,
-    &cmd_diff, &cmd_accept, &cmd_graph, &cmd_check, &cmd_clean,  NULL,
+    &cmd_run,    &cmd_status, &cmd_log,   &cmd_query, &cmd_report, &cmd_history, &cmd_diff,
+    &cmd_accept, &cmd_graph,  &cmd_check, &cmd_clean, &cmd_init,   &cmd_schema,  NULL,
 };
 
 const struct subcommand *const *subcommands(void)

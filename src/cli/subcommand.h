@@ -19,7 +19,7 @@ struct subcommand {
 };
 
 extern const struct subcommand cmd_run, cmd_status, cmd_log, cmd_query, cmd_report, cmd_history, cmd_diff, cmd_accept,
-    cmd_graph, cmd_check, cmd_clean;
+    cmd_graph, cmd_check, cmd_clean, cmd_init, cmd_schema;
 
 /* In the order in which --help lists them, ending with NULL. */
 const struct subcommand *const *subcommands(void);

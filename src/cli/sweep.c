@@ -26,6 +26,8 @@ static bool explain_no_recipe(struct arena *arena, const struct arguments *argum
     const char *nearest = may_be_command ? subcommand_nearest(first->text) : NULL;
     if (nearest)
         error_hint(error, "did you mean '%s'?", nearest);
+    else if (!first && !arguments->subcommand)
+        error_hint(error, "'xbench init' writes one to start from; see 'xbench --help'");
     else
         error_hint(error, "usage: xbench %s %s; see 'xbench --help'", arguments_subcommand(arguments)->name,
                    arguments_subcommand(arguments)->usage);

@@ -7,14 +7,14 @@
 
 enum { MOST_LETS = 1000 };
 
-static const struct key_doc if_keys[] = {
+const struct key_doc compile_if_keys[] = {
     {"if", "the condition"},
     {"then", "the value if it holds"},
     {"else", "the value if it does not; default null"},
     {NULL, NULL},
 };
 
-static const struct key_doc for_keys[] = {
+const struct key_doc compile_for_keys[] = {
     {"for", "names and their values, written like axes"},
     {"let", "further names, in any order"},
     {"where", "the condition for a round to count"},
@@ -42,7 +42,7 @@ const struct expr *compile_if_form(struct arena *arena, const struct node *node,
 {
     const struct node *otherwise = node_get(node, "else");
     const struct expr *parts[3];
-    if (!node_check_keys(node, if_keys, "the 'if' form", error) ||
+    if (!node_check_keys(node, compile_if_keys, "the 'if' form", error) ||
         !(parts[0] = expr_compile_condition(arena, node_entry(node, "if")->node, error)) ||
         !(parts[1] = compile(arena, node_entry(node, "then")->node, error)) ||
         !(parts[2] = otherwise ? compile(arena, otherwise, error) : tree_constant(arena, value_null(), node->at)))
@@ -156,8 +156,8 @@ static const struct expr *compile_for_form(struct arena *arena, const struct nod
     const struct node *loops = node_entry(node, "for")->node;
     const struct node *lets = node_get(node, "let"), *where = node_get(node, "where");
     struct exprs clauses = {0};
-    if (!node_check_keys(node, for_keys, "the 'for' form", error) || !add_loops(arena, loops, &clauses, error) ||
-        (lets && !add_lets(arena, lets, loops, &clauses, error)) ||
+    if (!node_check_keys(node, compile_for_keys, "the 'for' form", error) ||
+        !add_loops(arena, loops, &clauses, error) || (lets && !add_lets(arena, lets, loops, &clauses, error)) ||
         (where && !add_filter(arena, where, &clauses, error)))
         return NULL;
     const struct expr *yield = expr_compile(arena, node_entry(node, "yield")->node, error);

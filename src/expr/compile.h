@@ -5,6 +5,8 @@
 
 typedef const struct expr *compile_function(struct arena *arena, const struct node *node, struct error *error);
 
+extern const struct key_doc compile_if_keys[], compile_for_keys[];
+
 bool compile_is_if_form(const struct node *node);
 /* `compile` is for the branches. */
 const struct expr *compile_if_form(struct arena *arena, const struct node *node, compile_function *compile,

@@ -101,6 +101,18 @@ sweep() {
     fi
 }
 
+# python_with MODULE,... ARGUMENT...: Debian's Python if it has the modules, or else the one on the PATH.
+python_with() {
+    local python
+    for python in /usr/bin/python3 python3; do
+        if "$python" -c "import $1" 2>/dev/null; then
+            without_bats "$python" -B "${@:2}"
+            return
+        fi
+    done
+    skip "Python lacks $1"
+}
+
 # wait_until COMMAND...: fails if it has not succeeded within 20 seconds.
 wait_until() {
     local deadline=$((SECONDS + 20))
