@@ -45,6 +45,11 @@ lint: config.h
 check-crash: xbench
 	$(srcdir)/tests/faults/crash_test.py ./xbench
 
+## make bench BENCH='sweep --jobs 100000 --beside ninja'
+.PHONY: bench
+bench: xbench
+	$(srcdir)/tests/bench/speed ./xbench $(BENCH)
+
 EXTRA_DIST += tests/configure-in tests/lint tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.

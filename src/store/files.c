@@ -7,7 +7,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { LOOKS_IN_A_BATCH = 256, FIRST_EPOCH = 1 };
+enum { LOOKS_IN_A_BATCH = 256, SMALL_READS_IN_A_BATCH = 32, LARGE_BYTES = 256 * 1024, FIRST_EPOCH = 1 };
 
 static void release(void *object)
 {
@@ -74,7 +74,7 @@ static struct sighting sighting_of(const struct stat *status)
     if (S_ISREG(status->st_mode))
         kind = status->st_size ? FILE_REGULAR : FILE_EMPTY;
     return (struct sighting){mark_of(status), (uint8_t)kind, status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
-                             status->st_nlink > 1};
+                             status->st_nlink > 1, status->st_size > LARGE_BYTES};
 }
 
 static void note_new_mark(struct files *files, struct file *file)
@@ -106,6 +106,7 @@ static void take_sighting(struct files *files, struct file *file, struct sightin
     file->kind = sighting.kind;
     file->executable = sighting.executable;
     file->linked = sighting.linked;
+    file->large = sighting.large;
 }
 
 const struct file *files_look(struct files *files, uint32_t id)
@@ -214,12 +215,17 @@ static void hash_listed(void *context, size_t index)
 void files_hash_many(struct files *files, const struct ids *ids)
 {
     parallel_for(ids->len, LOOKS_IN_A_BATCH, look_at_listed, &(struct many){files, ids->items});
-    struct ids unread = {0};
-    VEC_EACH (id, ids)
-        if (!files->states.items[*id].hashed && file_is_regular(&files->states.items[*id]))
-            VEC_PUSH(&unread, *id);
-    parallel_for(unread.len, 1, hash_listed, &(struct many){files, unread.items});
-    VEC_RELEASE(&unread);
+    struct ids large = {0}, small = {0};
+    VEC_EACH (id, ids) {
+        const struct file *file = &files->states.items[*id];
+        struct ids *unread = file->large ? &large : &small;
+        if (!file->hashed && file_is_regular(file))
+            VEC_PUSH(unread, *id);
+    }
+    parallel_for(large.len, 1, hash_listed, &(struct many){files, large.items});
+    parallel_for(small.len, SMALL_READS_IN_A_BATCH, hash_listed, &(struct many){files, small.items});
+    VEC_RELEASE(&large);
+    VEC_RELEASE(&small);
 }
 
 void files_learn(struct files *files, uint32_t id, struct mark mark, struct hash hash)

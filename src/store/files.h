@@ -17,6 +17,7 @@ struct file {
     uint8_t kind;
     bool executable : 1;
     bool linked : 1;   /* it has several names */
+    bool large : 1;    /* reading it costs more than starting a thread */
     bool hashed : 1;   /* `hash` is that of the file with this mark */
     bool settled : 1;  /* and will be for as long as the mark stays */
     bool unsaved : 1;  /* the index lacks this hash */

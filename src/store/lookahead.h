@@ -10,7 +10,7 @@
 struct sighting {
     struct mark mark;
     uint8_t kind; /* enum file_kind */
-    bool executable, linked;
+    bool executable, linked, large;
 };
 
 struct lookahead;
