@@ -193,6 +193,8 @@ static const char *find_fault(const struct document *document, enum json_tokener
         return "it ends too soon";
     if (status == json_tokener_error_depth)
         return "nesting is deeper than the limit of 200";
+    if (document->len - end >= 3 && memcmp(document->text + end, "```", 3) == 0)
+        return "a Markdown code fence";
     return follows_comma(document, end) ? "a comma after the last item" : json_tokener_error_desc(status);
 }
 

@@ -132,7 +132,8 @@ static bool read_scalar(struct reader *reader, struct node *node)
     if (!tag_fits(tag, node->value.kind))
         return refuse_tag(reader, tag);
     locate_scalar(reader, node);
-    return true;
+    return reader->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE ||
+           yaml_error_check_plain(reader->source, reader->byte, text, reader->error);
 }
 
 static bool read_list(struct reader *reader, struct node *node, size_t depth)

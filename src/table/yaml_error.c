@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#define NO_BREAK_SPACE "\xc2\xa0"
+
 static struct position position_of_byte(const struct source *source, size_t offset)
 {
     struct position at = {source, 1, 1};
@@ -44,13 +46,42 @@ static bool tab_indents(const struct source *source, size_t offset)
     return offset < source->len && source->text[offset] == '\t';
 }
 
-static bool line_has_no_break_space(const struct source *source, size_t offset)
+static const char *line_start(const struct source *source, const char *at)
 {
-    const char *start = memrchr(source->text, '\n', offset);
-    const char *end = memchr(source->text + offset, '\n', source->len - offset);
-    start = start ? start : source->text;
+    const char *end = memrchr(source->text, '\n', (size_t)(at - source->text));
+    return end ? end + 1 : source->text;
+}
+
+/* The first no-break space where YAML needs a space, or NULL. After a key, it makes the line run on into the next one
+ * that is filled, and that is where libyaml stops. */
+static const char *find_stray_space(const struct source *source, size_t offset)
+{
+    const char *line = line_start(source, source->text + offset), *at = line;
+    const char *end = memchr(line, '\n', source->len - (size_t)(line - source->text));
     end = end ? end : source->text + source->len;
-    return memmem(start, (size_t)(end - start), "\xc2\xa0", 2) != NULL;
+    while (at > source->text && strchr(" \r\n", at[-1]))
+        at--;
+    for (at = line_start(source, at); (at = memmem(at, (size_t)(end - at), NO_BREAK_SPACE, 2)); at += 2)
+        if (at == source->text || strchr(":-,'\"]} \n", at[-1]))
+            return at;
+    return NULL;
+}
+
+static void refuse_space(const struct source *source, const char *space, struct error *error)
+{
+    error_at(error, position_of_byte(source, (size_t)(space - source->text)),
+             "this is a no-break space (U+00A0), which is no space to YAML");
+    error_hint(error, "type an ordinary space in its place; if it is meant, quote the value");
+}
+
+bool yaml_error_check_plain(const struct source *source, size_t offset, const char *text, struct error *error)
+{
+    bool stray = text_starts(text + (*text == '-'), NO_BREAK_SPACE) || text_ends(text, NO_BREAK_SPACE) ||
+                 strstr(text, ":" NO_BREAK_SPACE);
+    const char *space = stray ? memmem(source->text + offset, source->len - offset, NO_BREAK_SPACE, 2) : NULL;
+    if (space)
+        refuse_space(source, space, error);
+    return !space;
 }
 
 /* `c` is the character that libyaml stopped at. */
@@ -98,14 +129,19 @@ static void explain_syntax(const yaml_parser_t *parser, const struct source *sou
     }
     /* What was never closed is best shown where it was opened. */
     bool at_start = offset >= source->len || strstr(parser->problem, "expected ':'");
+    const char *space = find_stray_space(source, at_start ? start : offset);
+    if (space) {
+        refuse_space(source, space, error);
+        return;
+    }
     struct position at = position_of_byte(source, at_start ? start : offset);
     uint32_t start_line = position_of_byte(source, start).line;
     if (start_line != at.line)
         error_at(error, at, "bad YAML: %s %s that starts on line %u", parser->problem, context, start_line);
     else
         error_at(error, at, "bad YAML: %s%s%s", parser->problem, *context ? " " : "", context);
-    if (line_has_no_break_space(source, at_start ? start : offset))
-        error_hint(error, "this line holds a no-break space (U+00A0), which is no space to YAML");
+    if (source->len - offset >= 3 && memcmp(source->text + offset, "```", 3) == 0)
+        error_hint(error, "this is a Markdown code fence: remove it, and the one at the end");
     else
         error_hint(error, "%s", remedy(parser->problem, context, c));
 }

@@ -47,6 +47,7 @@ static void faults_name_line_and_cause(void **state)
         {"{\"a\":\n1", "f:2: bad JSON: it ends too soon"},
         {"{'a': 1}", "single quotes"},
         {"// x\n1", "a comment"},
+        {"```json\n1\n```", "a Markdown code fence"},
         {"[01]", "malformed number"},
         {"[1.]", "malformed number"},
         {"[1-2]", "malformed number"},

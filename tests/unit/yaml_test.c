@@ -52,6 +52,7 @@ static void documents_are_read(void **state)
         {"[&a 1, *a, &a 2, *a]", "[1, 1, 2, 2]"},
         {"[&m {a: 1, b: 2}, {z: 0, <<: *m, b: 3}]", "[{\"a\": 1, \"b\": 2}, {\"z\": 0, \"a\": 1, \"b\": 3}]"},
         {"{<<: [{a: 1}, {a: 2, b: 2}]}", "{\"a\": 1, \"b\": 2}"},
+        {"[5\u00a0ms, 'a:\u00a0']", "[\"5\u00a0ms\", \"a:\u00a0\"]"},
         {"{'<<': 1}", "{\"<<\": 1}"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
@@ -67,9 +68,17 @@ static void faults_get_a_place_and_a_remedy(void **state)
         {"a: {match: x{2}}", "r.yaml:1:13:", "quote a value that holds brackets"},
         {"a:\n\tb: 1", "r.yaml:2:1:", "indent with spaces"},
         {"a: 1\rb: 2\ra: 3", "r.yaml:3:1:", "repeated"},
-        {"a: 1\nb:\xc2\xa0"
-         "2\nc: 3",
-         "r.yaml:2:1:", "no-break space"},
+        {"a: 1\nb:\u00a02\nc: 3", "r.yaml:2:3:", "no-break space"},
+        {"a:\u00a0x\n\nb: 2", "r.yaml:1:3:", "no-break space"},
+        {"a:\n  b:\u00a0x", "r.yaml:2:5:", "no-break space"},
+        {"a: {b:\u00a0x}", "r.yaml:1:7:", "no-break space"},
+        {"a:\n\u00a0\u00a0b: 1", "r.yaml:2:1:", "no-break space"},
+        {"a:\n  -\u00a0x", "r.yaml:2:4:", "no-break space"},
+        {"a: [1,\u00a02]", "r.yaml:1:7:", "no-break space"},
+        {"a: 1\u00a0", "r.yaml:1:5:", "no-break space"},
+        {"a: 'x'\u00a0", "r.yaml:1:7:", "no-break space"},
+        {"a: 5\u00a0ms\nb: time: 1", "r.yaml:2:8:", "quote a value that holds ': '"},
+        {"```yaml\na: 1\n```", "r.yaml:1:1:", "Markdown code fence"},
         {"a: \"\\d\"", "r.yaml:1:5:", "single quotes"},
         {"a: 'x\nb: 1\n", "r.yaml:1:4:", "closing quote"},
         {"a: time: 1", "r.yaml:1:8:", "quote a value that holds ': '"},
