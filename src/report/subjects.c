@@ -70,7 +70,7 @@ static const char *job_error(const struct task *task)
         if (!outcome->selected || ((outcome->passed || outcome->expected) && !outcome->stale))
             continue;
         if (outcome->reason && outcome->cause == NO_ID && !text_equal(outcome->status, "pending"))
-            return outcome->reason;
+            return arena_printf(task->arena, "%s: %s", graph_job_name(graph, job, task->arena), outcome->reason);
         found = found == NO_ID ? job : found;
     }
     if (found == NO_ID || outcomes[found].reason)

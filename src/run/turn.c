@@ -80,7 +80,7 @@ static void apply_policies(struct run *run, uint32_t job, struct arena *arena)
     const struct failure_rule *rule = read_plan_rule(target->read, outcome->status);
     const char *name = graph_job_name(run->graph, job, arena);
     if (rule && rule->stop == 1)
-        run_stop(run, arena_printf(arena, "%s is %s, whose rule says stop", name, outcome->status));
+        run_stop(run, arena_printf(arena, "%s ended as %s, and the rule for that says stop", name, outcome->status));
     else if (rule && rule->stop && streak->count >= rule->stop)
         run_stop(run,
                  arena_printf(arena, "%u jobs of %s in a row are %s", streak->count, target->name, outcome->status));
