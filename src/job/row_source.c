@@ -14,6 +14,7 @@ const struct key_doc rows_keys[] = {
     {"separator", "the character between a table's cells"},
     {"decimal", "the decimal mark: a point or a comma; plain leaves cells with commas as text"},
     {"header", "a pattern for the table's header line"},
+    {"totals", "what becomes of a table's lines labelled Total: skip or keep"},
     {"read", "the tables that 'sql' sees: a file, another form of rows, or a list of mappings for each name"},
     {"sql", "a query that gives the rows"},
     {NULL, NULL},
@@ -21,7 +22,7 @@ const struct key_doc rows_keys[] = {
 
 static bool check_exclusions(const struct node *node, struct error *error)
 {
-    static const char *const others[] = {"match", "file", "json", "separator", "decimal", "header", NULL};
+    static const char *const others[] = {"match", "file", "json", "separator", "decimal", "header", "totals", NULL};
     if (!read_key_excludes(node, "sql", others, error) || !read_key_excludes(node, "read", others, error)) {
         error_hint(error, "put it in an entry of 'read', such as read: {t: {file: out.csv}}");
         return false;
@@ -45,12 +46,15 @@ static bool compile_options(struct arena *arena, const struct node *node, struct
     struct pattern *header = NULL;
     if (!read_key_text(node, "separator", &options->separator, error) ||
         !read_key_text(node, "decimal", &options->decimal, error) ||
+        !read_key_text(node, "totals", &options->totals, error) ||
         !read_key_pattern(arena, node_get(node, "header"), &header, error))
         return false;
     options->header = header ? pattern_text(header) : NULL;
     const char *decimal = options->decimal;
     if (decimal && !text_equal(decimal, ".") && !text_equal(decimal, ",") && !text_equal(decimal, "plain"))
         return FAIL_AT(error, node_get(node, "decimal")->at, "'decimal' must be '.', ',' or 'plain'");
+    if (options->totals && !text_equal(options->totals, "skip") && !text_equal(options->totals, "keep"))
+        return FAIL_AT(error, node_get(node, "totals")->at, "'totals' must be 'skip' or 'keep'");
     if (options->separator && !csv_separator_named(options->separator))
         return FAIL_AT(error, node_get(node, "separator")->at,
                        "'separator' must be one character, such as ';' or ' ', or else 'tab'");

@@ -3,12 +3,13 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "table/csv_layout.h"
+#include "table/csv_margin.h"
 #include "table/csv_number.h"
 
 #include <ctype.h>
 #include <strings.h>
 
-enum { MOST_COLUMNS = 100 * 1000 };
+enum { MOST_COLUMNS = 100 * 1000, MOST_HEADER_LINES = 3 };
 
 struct csv {
     struct arena *arena;
@@ -19,6 +20,7 @@ struct csv {
     size_t line; /* where the record starts */
     size_t header_line;
     VEC(struct csv_field) header; /* as it was written, up to the last column */
+    const char *totals;           /* the option */
     struct ids fields;            /* which field each column is */
     bool after_blank, after_numbers, saw_short_row;
 };
@@ -110,26 +112,14 @@ static bool preview(struct csv *csv, bool *filled)
     return at == input->end && input->ended;
 }
 
-static enum cell_form form_at(const struct csv_record *record, size_t field)
+static size_t count_form(const struct csv_record *record, bool numbers)
 {
-    return field < record->extent ? csv_number_form(record->fields.items[field]) : CELL_NULL;
-}
-
-/* Units stand only above numbers, and either in brackets or in a row that has nothing where the next has its label. */
-static bool holds_units(const struct csv_record *row, const struct csv_record *next)
-{
-    bool labelled = false, bracketed = true, any = false;
-    for (size_t i = 0; i < row->extent || i < next->extent; i++) {
-        enum cell_form above = form_at(row, i), below = form_at(next, i);
-        if (above != CELL_NULL && (above != CELL_TEXT || below == CELL_TEXT))
-            return false;
-        labelled |= below == CELL_TEXT;
-        if (cell_form_is_number(below) && i < row->extent && row->fields.items[i].len) {
-            any = true;
-            bracketed &= strchr("[(", row->fields.items[i].text[0]) && above == CELL_TEXT;
-        }
+    size_t count = 0;
+    for (size_t i = 0; i < record->extent; i++) {
+        enum cell_form form = csv_number_form(record->fields.items[i]);
+        count += numbers ? cell_form_is_number(form) : form == CELL_TEXT;
     }
-    return any && (labelled || bracketed);
+    return count;
 }
 
 static void skip_units(struct csv *csv)
@@ -138,7 +128,8 @@ static void skip_units(struct csv *csv)
     struct csv_record *row = &csv->record, next = {0};
     char separator = csv->layout.separator;
     if (csv_split(input->at, input->end, input->ended, separator, row) == CSV_WHOLE &&
-        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE && holds_units(row, &next)) {
+        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE &&
+        csv_margin_holds_units(row, &next)) {
         input->at = row->next;
         input->line += row->lines;
     }
@@ -189,7 +180,7 @@ struct csv *csv_open(struct arena *arena, struct input *input, const struct tabl
                      char usual_separator, struct strings *columns, struct error *error)
 {
     struct csv *csv = ARENA_NEW(arena, struct csv);
-    *csv = (struct csv){.arena = arena, .input = input};
+    *csv = (struct csv){.arena = arena, .input = input, .totals = options->totals};
     arena_defer(arena, release, csv);
     csv->layout = (struct csv_layout){.usual_separator = usual_separator, .header_is_first = options->header != NULL};
     if (options->separator)
@@ -230,16 +221,6 @@ static bool is_comment(const struct csv *csv)
     return first.text[1] == ' ' || (csv->record.extent == 1 && csv->header.len > 1);
 }
 
-static size_t count_form(const struct csv_record *record, bool numbers)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < record->extent; i++) {
-        enum cell_form form = csv_number_form(record->fields.items[i]);
-        count += numbers ? cell_form_is_number(form) : form == CELL_TEXT;
-    }
-    return count;
-}
-
 /* A row of names after a blank line, below rows that hold numbers. */
 static bool starts_second_table(const struct csv *csv)
 {
@@ -276,6 +257,37 @@ static bool check_row(struct csv *csv, struct error *error)
     return true;
 }
 
+/* For the first row. pandas and spreadsheets name grouped columns in several lines, and which of those the user wants
+ * cannot be told. */
+static bool check_second_header(const struct csv *csv, struct error *error)
+{
+    const struct input *input = csv->input;
+    struct csv_record below = {.next = input->at};
+    bool names = false;
+    for (int line = 1; line < MOST_HEADER_LINES && !names && below.next < input->end; line++) {
+        if (csv_split(below.next, input->end, input->ended, csv->layout.separator, &below) != CSV_WHOLE)
+            break;
+        names = csv_margin_holds_names(&csv->record, &below);
+    }
+    VEC_RELEASE(&below.fields);
+    if (!names)
+        return true;
+    error_set(error, "%s:%zu: this seems to be a second line of the header: it has words above the numbers",
+              input->name, csv->line);
+    error_hint(error, "set header to a pattern for this line to use its names, or for line %zu if this is a row",
+               csv->header_line);
+    return false;
+}
+
+/* It may repeat the rows above, or be a measurement of its own with that name. */
+static bool refuse_totals(const struct csv *csv, struct error *error)
+{
+    error_set(error, "%s:%zu: this seems to be a line of totals, which would count the rows above it twice",
+              csv->input->name, csv->line);
+    error_hint(error, "set totals to 'skip' to leave such lines out, or to 'keep' to read them as rows");
+    return false;
+}
+
 static bool read_row(struct csv *csv, struct kept_column *kept, struct table *table, struct error *error)
 {
     if (!next_record(csv, error))
@@ -287,7 +299,15 @@ static bool read_row(struct csv *csv, struct kept_column *kept, struct table *ta
     }
     if (is_comment(csv) || csv_record_is_rule(record) || repeats_header(csv))
         return true;
+    if (csv_margin_holds_totals(record)) {
+        if (!csv->totals && table->row_count && count_form(record, true))
+            return refuse_totals(csv, error);
+        if (csv->totals && text_equal(csv->totals, "skip"))
+            return true;
+    }
     if (!check_row(csv, error))
+        return false;
+    if (!table->row_count && !csv->layout.header_is_first && !check_second_header(csv, error))
         return false;
     /* Where every row follows a blank line, one more means nothing. */
     if (!csv->after_numbers && table->row_count < CSV_SAMPLE_ROWS)

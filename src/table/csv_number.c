@@ -84,7 +84,8 @@ static enum cell_form form_of(const char *text)
 {
     static const char *const nulls[] = {"", "-", "N/A", "n/a", "#N/A", "[N/A]", "\xe2\x80\x93", "\xe2\x80\x94"};
     static const char *const null_words[] = {"NA", "null", "NULL", "None"};
-    if (is_one_of(text, nulls, COUNT_OF(nulls)))
+    static const char *const sheet_errors[] = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
+    if (is_one_of(text, nulls, COUNT_OF(nulls)) || is_one_of(text, sheet_errors, COUNT_OF(sheet_errors)))
         return CELL_NULL;
     if (is_one_of(text, null_words, COUNT_OF(null_words)))
         return CELL_NULL_WORD;

@@ -7,7 +7,7 @@
 #include "table/csv_split.h"
 
 enum cell_form {
-    CELL_NULL,      /* empty, - or N/A */
+    CELL_NULL,      /* empty, -, N/A or #DIV/0! */
     CELL_NULL_WORD, /* NA, null or None: null among numbers, and otherwise text */
     CELL_TEXT,
     CELL_LIST,          /* 1,2,4 or 32 64 */

@@ -1,6 +1,7 @@
 libxbench_a_SOURCES += \
 	src/table/csv.c src/table/csv.h \
 	src/table/csv_layout.c src/table/csv_layout.h \
+	src/table/csv_margin.c src/table/csv_margin.h \
 	src/table/csv_number.c src/table/csv_number.h \
 	src/table/csv_split.c src/table/csv_split.h \
 	src/table/encoding.c src/table/encoding.h \

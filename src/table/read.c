@@ -16,6 +16,11 @@ struct table_file {
     struct table whole; /* with `csv`, only the columns */
 };
 
+static bool has_csv_option(const struct table_options *options)
+{
+    return options->separator || options->decimal || options->header || options->totals;
+}
+
 bool table_options_check(const struct table_options *options, struct error *error)
 {
     const char *decimal = options->decimal;
@@ -23,8 +28,10 @@ bool table_options_check(const struct table_options *options, struct error *erro
         return FAIL(error, "separator must be one punctuation mark, a space or 'tab', not '%s'", options->separator);
     if (decimal && !text_equal(decimal, ".") && !text_equal(decimal, ",") && !text_equal(decimal, "plain"))
         return FAIL(error, "decimal must be '.', ',' or 'plain', not '%s'", decimal);
-    if (options->json && (options->separator || decimal || options->header))
-        return FAIL(error, "separator, decimal and header are for CSV and TSV, and cannot go with json");
+    if (options->totals && !text_equal(options->totals, "skip") && !text_equal(options->totals, "keep"))
+        return FAIL(error, "totals must be 'skip' or 'keep', not '%s'", options->totals);
+    if (options->json && has_csv_option(options))
+        return FAIL(error, "separator, decimal, header and totals are for CSV and TSV, and cannot go with json");
     struct arena scratch = {0};
     bool ok = !options->header || pattern_compile(&scratch, options->header, error);
     arena_release(&scratch);
@@ -53,7 +60,7 @@ struct table_file *table_open(struct arena *arena, const char *path, const struc
     struct input *input = &file->input;
     bool ok = input_open(input, path, options->shown ? options->shown : path, error);
     bool lines = has_extension(path, ".jsonl") || has_extension(path, ".ndjson");
-    bool separated = options->separator || options->decimal || options->header;
+    bool separated = has_csv_option(options);
     if (ok && !separated && (lines || options->json || has_extension(path, ".json") || json_rows_likely(input->at)))
         ok = json_rows_read(arena, input, options->json, lines, &file->whole, error);
     else if (ok)

@@ -10,6 +10,7 @@ struct table_options {
     const char *separator; /* one ASCII character, or "tab"; a space stands for any run of blanks */
     const char *decimal;   /* "." or ","; or "plain", which takes only numbers as programs print them */
     const char *header;    /* a pattern for the header line */
+    const char *totals;    /* "skip" or "keep": what becomes of rows labelled Total, which are otherwise refused */
     const char *json;      /* the way to a list of mappings inside a document: see table/json_path.h */
     const char *shown;     /* what messages call the file */
     /* Only columns that this accepts are kept in memory; the others hold nulls. */

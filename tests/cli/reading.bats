@@ -102,6 +102,25 @@ EOF
     assert_equal "$(jq '.[1].cost' "$OUT/results.json")" 60.5
 }
 
+@test "a line of totals is refused until the recipe says what it is, which runs nothing again" {
+    tool t 'printf "phase,ms\\nload,1\\nsolve,2\\nTotal,3\\n"'
+    recipe <<'EOF'
+        targets: {go: {run: ./t, stdout: t.csv, rows: {file: t.csv, totals: null}}}
+        reports: {phases: {from: go, file: results.json}}
+EOF
+    sweep -1
+    assert_contains "$stderr" 't.csv:4: this seems to be a line of totals' "set totals to 'skip'"
+    sed -i s/null/skip/ r.yaml
+    sweep
+    assert_column ms '1 2'
+    sed -i s/skip/keep/ r.yaml
+    sweep
+    assert_ran
+    assert_column ms '1 2 3'
+    sed -i s/keep/drop/ r.yaml
+    assert_refused "'totals' must be 'skip' or 'keep'"
+}
+
 @test "a kill rule sees a prompt that has no line end" {
     tool t 'printf "\033[1mPassword:\033[0m "; sleep 60'
     recipe <<<'targets: {go: {run: ./t x, timeout: 30s, failures: {asks: {match: "^Password: $", kill: true}}}}'

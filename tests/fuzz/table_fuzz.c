@@ -26,7 +26,7 @@ static void check(const struct table *table)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static const struct table_options choices[] = {
-        {0}, {.separator = " ", .decimal = ","}, {.header = "a", .decimal = "."}};
+        {0}, {.separator = " ", .decimal = ","}, {.header = "a", .decimal = ".", .totals = "skip"}};
     int fd = memfd_create("table", MFD_CLOEXEC);
     if (fd < 0 || !file_write_all(fd, data, size))
         abort();

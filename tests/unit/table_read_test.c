@@ -97,6 +97,7 @@ static void cells_are_typed(void **state)
           {"a,b,c\n9223372036854775807,9223372036854775808,12e4567\n",
            "a|b|c [9223372036854775807, \"9223372036854775808\", \"12e4567\"]",
            {0}},
+          {"a,b\n1,#DIV/0!\n#VALUE!,2\n", "a|b [1, null] [null, 2]", {0}},
           {"a,b\nNA,NA\n1,EU\n", "a|b [null, \"NA\"] [1, \"EU\"]", {0}},
           {"a,b,c\n1,\"x\r\n\"\"y\"\",\",5\"\n", "a|b|c [1, \"x\\n\\\"y\\\",\", \"5\\\"\"]", {0}},
           {"t [\xb5s],b\n1,caf\xe9\n", "t [µs]|b [1, \"café\"]", {0}},
@@ -156,6 +157,29 @@ static void headers_are_found_or_refused(void **state)
           {"a b c\n1 2 3\n4 5 6\n", "f:1: the columns seem to be set off by spaces", {0}},
           {"  a \t b\n 1   \"x y\"  \n", "a|b [1, \"x y\"]", {.separator = " "}},
           {"ms\n1,5\n", "ms [1.5]", {.separator = ";"}}, {" \n", "f:1: the file is empty", {0}});
+}
+
+static void a_second_line_of_names_is_never_a_row(void **state)
+{
+    CHECK("t.csv", {",time,time\nname,mean,max\na,1,2\n", "f:2: this seems to be a second line of the header", {0}},
+          {",time,time\nname,mean,max\na,1,2\n", "name|mean|max [\"a\", 1, 2]", {.header = "^name"}},
+          {",time,time\n,mean,max\nname,,\na,1,2\n", "f:2: this seems to be a second line", {0}},
+          {"size,time\nbytes,ms\n1,2\n", "f:2: this seems to be a second line", {0}},
+          {"Run,Time,\nname,mean,max\na,1,2\n", "name|mean|max [\"a\", 1, 2]", {0}},
+          {"a,b\nhung,oom\n1,2\n", "a|b [\"hung\", \"oom\"] [1, 2]", {.header = "^a"}},
+          {"a|b\n:--|--:\n1|2\n", "a|b [1, 2]", {0}}, {"a,b\na,b\n# x,y\n1,2\n", "a|b [1, 2]", {0}},
+          {"a,b\noom,oom\n1,2\n", "a|b [\"oom\", \"oom\"] [1, 2]", {0}},
+          {"n,a,b\n1,hung,oom\n2,3,4\n", "n|a|b [1, \"hung\", \"oom\"] [2, 3, 4]", {0}});
+}
+
+static void totals_are_refused_until_settled(void **state)
+{
+    CHECK("t.csv", {"name,ms\na,1.5\nb,2\nTotal,3.5\n", "f:4: this seems to be a line of totals", {0}},
+          {"id,name,ms\n1,a,1.5\n\n,\"GRAND TOTAL:\",1.5\n", "f:4: this seems to be a line of totals", {0}},
+          {"name,ms\na,1.5\nSubtotal,1.5\nb,2\n\ntotals,3.5\n", SAME, {.totals = "skip"}},
+          {"name,ms\na,1\ntotal,3\n", "name|ms [\"a\", 1] [\"total\", 3]", {.totals = "keep"}},
+          {"name,ms\ntotal,3\ntotal_io,1\n", "name|ms [\"total\", 3] [\"total_io\", 1]", {0}},
+          {"a,b\nx,y\ntotal,z\n", "a|b [\"x\", \"y\"] [\"total\", \"z\"]", {0}});
 }
 
 static void broken_rows_are_refused(void **state)
@@ -255,6 +279,8 @@ int main(void)
         scratch_unit_test(marks_are_chosen_by_evidence),
         scratch_unit_test(ambiguous_numbers_are_refused_until_settled),
         scratch_unit_test(headers_are_found_or_refused),
+        scratch_unit_test(a_second_line_of_names_is_never_a_row),
+        scratch_unit_test(totals_are_refused_until_settled),
         scratch_unit_test(broken_rows_are_refused),
         scratch_unit_test(json_holds_rows),
         scratch_unit_test(unwanted_columns_are_not_judged),
