@@ -103,9 +103,11 @@ sweep() {
 
 # python_with MODULE,... ARGUMENT...: Debian's Python if it has the modules, or else the one on the PATH.
 python_with() {
-    local python
+    local python modules
+    IFS=, read -ra modules <<<"$1"
     for python in /usr/bin/python3 python3; do
-        if "$python" -c "import $1" 2>/dev/null; then
+        if "$python" -c 'import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))' \
+            "${modules[@]}" 2>/dev/null; then
             without_bats "$python" -B "${@:2}"
             return
         fi
