@@ -10,6 +10,7 @@
 #include "cli/summary.h"
 #include "cli/watch.h"
 #include "run/signals.h"
+#include "store/index.h"
 #include "store/project.h"
 
 #include <errno.h>
@@ -107,6 +108,7 @@ static int conclude(struct sweep *sweep, const struct results *results, const st
 {
     struct error error;
     bool check_failed, show = !arguments_has(sweep->arguments, OPTION_JSON);
+    index_evict(sweep->store->index);
     if (!sweep_report(sweep, results, true, show, &check_failed, &error))
         status = console_fail(sweep->console, &error);
     if (!store_save(sweep->store, &error) && status == EXIT_OK)

@@ -14,7 +14,6 @@ void judge_learn(struct plan *plan, const char *folder, const struct record *rec
     entry_from_record(plan->store->files, arena, folder, record, entry);
     entry_take_marks(plan->store->files, entry);
     index_put(plan->store->index, folder, entry);
-    index_get(plan->store->index, folder, arena, entry);
 }
 
 bool judge_load(struct plan *plan, const char *folder, struct arena *arena, struct entry *entry, bool *found,

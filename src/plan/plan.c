@@ -12,6 +12,7 @@ static void release(void *object)
 {
     struct plan *plan = object;
     map_release(&plan->outside_outputs);
+    map_release(&plan->texts);
     buf_release(&plan->packed);
 }
 
@@ -142,9 +143,20 @@ static void set_outcome(struct plan *plan, uint32_t job, enum job_state state, s
     plan->jobs[job].state = (uint8_t)state;
 }
 
+static const char *shared_text(struct plan *plan, const char *text)
+{
+    if (!text)
+        return NULL;
+    uint32_t number = map_intern(&plan->texts, plan->arena, text, strlen(text));
+    return plan->texts.keys.items[number].data;
+}
+
 static const struct result *unfolded(struct plan *plan, uint32_t job, const struct result *folded)
 {
     struct result *result = arena_copy(plan->arena, folded, sizeof *result);
+    result->status = shared_text(plan, result->status);
+    result->host = shared_text(plan, result->host);
+    result->device = shared_text(plan, result->device);
     if (!result->values.len && !result->reason)
         return result;
     struct arena scratch = {0};

@@ -46,6 +46,7 @@ struct plan {
 
     struct map outside_outputs;
     struct ids outside_makers;
+    struct map texts;  /* of results: statuses, hosts and devices */
     struct buf packed; /* for whatever is being hashed */
     bool blind;        /* no value of any job's is known: see resolve.c */
 };
@@ -65,7 +66,7 @@ struct record;
 bool plan_record(const struct plan *plan, uint32_t job, struct arena *arena, struct record *record,
                  struct error *error);
 
-/* These set a job's outcome and state, and do not settle it. The entry's text must be the index's. */
+/* These set a job's outcome and state, and do not settle it. */
 void plan_adopt(struct plan *plan, uint32_t job, const struct entry *entry);
 /* `reason` is copied, and may be NULL. */
 void plan_leave(struct plan *plan, uint32_t job, enum job_state state, const char *reason);

@@ -28,6 +28,7 @@ struct index {
     struct arena *arena;
     const char *path;
     struct files *files;
+    struct journal journal;
     struct map job_names, memo_names;
     VEC(struct packed) jobs;
     VEC(struct memo) memos;
@@ -120,7 +121,13 @@ struct index *index_load(struct arena *arena, const char *path, struct files *fi
         index->whole = load_entry(index, entry, len);
     index->whole = index->whole && journal.at == journal.end;
     index->saved_files = files->states.len;
+    index->journal = journal;
     return index;
+}
+
+void index_evict(const struct index *index)
+{
+    journal_evict(&index->journal);
 }
 
 static bool unpack_job(const struct index *index, uint32_t id, struct arena *arena, struct entry *entry)

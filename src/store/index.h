@@ -12,6 +12,8 @@ struct index;
 
 /* Fills the table, which must be empty. The index lives as long as the arena, and so does the text of its entries. */
 struct index *index_load(struct arena *arena, const char *path, struct files *files);
+/* Frees most of its memory, for when all jobs are decided. It can still be used. */
+void index_evict(const struct index *index);
 
 /* Whether there is an entry for the job of this name. Its lists go in the arena. */
 bool index_get(const struct index *index, const char *job, struct arena *arena, struct entry *entry);

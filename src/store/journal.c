@@ -39,7 +39,7 @@ static void unmap(void *object)
 /* A mapping is safe because xbench never shortens a journal: it replaces one by rename. */
 bool journal_open(struct arena *arena, const char *path, const char *header, struct journal *journal)
 {
-    *journal = (struct journal){header, header};
+    *journal = (struct journal){header, header, NULL};
     struct stat status;
     struct error ignored;
     int fd = file_open(path, &status, &ignored);
@@ -54,7 +54,7 @@ bool journal_open(struct arena *arena, const char *path, const char *header, str
     if (mapping.len < strlen(header) || memcmp(mapping.start, header, strlen(header)) != 0)
         return false;
     const char *start = mapping.start;
-    *journal = (struct journal){start + strlen(header), start + mapping.len};
+    *journal = (struct journal){start + strlen(header), start + mapping.len, mapping.start};
     return true;
 }
 
@@ -71,6 +71,12 @@ bool journal_next(struct journal *journal, const char **entry, size_t *len)
         return false;
     journal->at = *entry + *len;
     return true;
+}
+
+void journal_evict(const struct journal *journal)
+{
+    if (journal->mapping)
+        madvise(journal->mapping, (size_t)(journal->end - (const char *)journal->mapping), MADV_DONTNEED);
 }
 
 bool journal_append(const char *path, const struct buf *pending, struct error *error)

@@ -10,6 +10,7 @@ void journal_end(struct buf *pending, size_t start);
 
 struct journal {
     const char *at, *end;
+    void *mapping; /* or NULL */
 };
 
 /* Maps the file for as long as the arena lives. One that is absent, or does not start with `header`, has no entries;
@@ -17,6 +18,8 @@ struct journal {
 bool journal_open(struct arena *arena, const char *path, const char *header, struct journal *journal);
 /* False at the first entry that is not whole. Then at == end if nothing is wrong with the file. */
 bool journal_next(struct journal *journal, const char **entry, size_t *len);
+/* Gives the mapping's memory back. Its text stays readable, from the page cache. */
+void journal_evict(const struct journal *journal);
 
 /* Appends to a file that exists and is whole. After a failure it is not whole. */
 bool journal_append(const char *path, const struct buf *pending, struct error *error);

@@ -46,7 +46,6 @@ static bool replace(struct store *store, uint32_t file, const char *data, size_t
                     struct error *error)
 {
     bool same;
-    files_expire_one(store->files, file);
     if (files_has_hash(store->files, file, hash, &same, error) && same)
         return true;
     struct arena scratch = {0};
@@ -71,9 +70,11 @@ bool output_write(struct store *store, const char *path, struct hash digest, con
     const char *name = name_of(store, &scratch, path);
     const char *owner = arena_printf(&scratch, LEDGER_REPORT "%s", name), *holder = ledger_owner(store->ledger, name);
     struct hash hash = hash_bytes(data, len);
+    uint32_t file = files_id(store->files, name);
+    files_expire_one(store->files, file);
     bool ok = ((holder && strcmp(holder, owner) == 0) ||
                ledger_enter(store->ledger, owner, &(struct holding){.files = {&name, 1, 1}}, error)) &&
-              replace(store, files_id(store->files, name), data, len, hash, error);
+              replace(store, file, data, len, hash, error);
     if (ok)
         index_set_memo(store->index, name, vouch(digest, hash));
     arena_release(&scratch);

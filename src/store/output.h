@@ -14,5 +14,6 @@ bool output_is_current(struct store *store, const char *path, struct hash digest
 bool output_write(struct store *store, const char *path, struct hash digest, const char *data, size_t len,
                   struct error *error);
 
-/* The same for a file that needs no note, a cell's result.json, by its id in the table of files. */
+/* The same for a file that needs no note, a cell's result.json, by its id in the table of files. It trusts the table's
+ * last look at the file. */
 bool output_replace(struct store *store, uint32_t file, const char *data, size_t len, struct error *error);
