@@ -36,6 +36,7 @@ include src/plan/local.mk
 include src/results/local.mk
 include src/run/local.mk
 include src/report/local.mk
+include src/report/html/local.mk
 include src/cli/local.mk
 include recipes/local.mk
 include docs/local.mk

@@ -1,16 +1,37 @@
 #include "cli/sweep.h"
 
-/* Files must hold current results only, so these are just shown. */
+static void tell_of_page(struct sweep *sweep)
+{
+    console_note(sweep->console, "wrote %s",
+                 sweep_show_path(sweep->arena, store_path(sweep->store, sweep->arena, REPORT_PAGE)));
+}
+
+/* While a run has the folder, or where it is read-only, the results can still be shown. */
+static bool open_for_page(struct sweep *sweep, struct error *error)
+{
+    if (sweep_open(sweep, sweep->arena, STORE_CHANGE, error))
+        return true;
+    struct error refusal = *error;
+    if (!sweep_open(sweep, sweep->arena, STORE_READ, error))
+        return false;
+    console_warn(sweep->console, "not writing " REPORT_PAGE ": %s", refusal.message);
+    return true;
+}
+
+/* Only the page can mark a result as stale, so no other file is written. */
 static int show_with_stale(struct sweep *sweep)
 {
     struct error error;
     bool check_failed;
-    if (!sweep_survey(sweep, STORE_READ, &error))
+    if (!open_for_page(sweep, &error) || !sweep_plan(sweep, &error) || !plan_survey(sweep->plan, &error))
         return console_fail(sweep->console, &error);
     size_t stale = sweep_count_stale(sweep);
+    enum page_wish page = sweep->store->writable ? PAGE_WRITE : PAGE_LEAVE;
     if (!plan_take_stale(sweep->plan, &error) ||
-        !sweep_report(sweep, results_new(sweep->arena, sweep->plan, true), false, true, &check_failed, &error))
+        !sweep_report(sweep, results_new(sweep->arena, sweep->plan, true), false, page, true, &check_failed, &error))
         return console_fail(sweep->console, &error);
+    if (page == PAGE_WRITE)
+        tell_of_page(sweep);
     if (stale)
         console_warn(sweep->console, "with --stale this includes %zu stale result%s", stale, plural(stale));
     return check_failed ? sweep->recipe->failure_exit : EXIT_OK;
@@ -23,11 +44,14 @@ static int write_current(struct sweep *sweep)
     if (!sweep_survey(sweep, STORE_CHANGE, &error))
         return console_fail(sweep->console, &error);
     size_t stale = sweep_count_stale(sweep);
-    if (!sweep_report(sweep, results_new(sweep->arena, sweep->plan, false), !stale, true, &check_failed, &error) ||
+    if (!sweep_report(sweep, results_new(sweep->arena, sweep->plan, false), !stale, stale ? PAGE_LEAVE : PAGE_WRITE,
+                      true, &check_failed, &error) ||
         !store_save(sweep->store, &error))
         return console_fail(sweep->console, &error);
-    if (!stale)
+    if (!stale) {
+        tell_of_page(sweep);
         return check_failed ? sweep->recipe->failure_exit : EXIT_OK;
+    }
     console_warn(sweep->console, "replaced no file, since %zu result%s stale; --stale shows %s, and '%s' says why",
                  stale, stale == 1 ? " is" : "s are", stale == 1 ? "it" : "them", sweep_advice(sweep, "status"));
     return EXIT_FAILED;
@@ -50,9 +74,10 @@ static int perform(struct arena *arena, struct console *console, const struct ar
 const struct subcommand cmd_report = {
     .name = "report",
     .usage = "[RECIPE] [TARGET...] [NAME=VALUE...]",
-    .summary = "make the reports again, running nothing",
-    .details = "Writes and shows the reports from the results that are there. While any result is stale it replaces "
-               "no file, and exits with 1.",
+    .summary = "make the reports again, and " REPORT_PAGE ", running nothing",
+    .details = "Writes and shows the reports from the results that are there, and writes " REPORT_PAGE
+               ", which later runs keep up to date. While any result is stale it replaces no file, and exits with 1. "
+               "With --stale it writes only " REPORT_PAGE ", where those are marked.",
     .options = OPTIONS_SETTINGS | OPTION_BIT(STALE),
     .perform = perform,
 };

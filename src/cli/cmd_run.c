@@ -109,7 +109,7 @@ static int conclude(struct sweep *sweep, const struct results *results, const st
     struct error error;
     bool check_failed, show = !arguments_has(sweep->arguments, OPTION_JSON);
     index_evict(sweep->store->index);
-    if (!sweep_report(sweep, results, true, show, &check_failed, &error))
+    if (!sweep_report(sweep, results, true, PAGE_REFRESH, show, &check_failed, &error))
         status = console_fail(sweep->console, &error);
     if (!store_save(sweep->store, &error) && status == EXIT_OK)
         status = console_fail(sweep->console, &error);

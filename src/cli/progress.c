@@ -197,7 +197,8 @@ static void on_tick(void *context)
 static bool on_checkpoint(void *context, struct error *error)
 {
     const struct progress *progress = context;
-    struct report_request request = {.plan = progress->sweep->plan, .results = progress->results, .write_files = true};
+    struct report_request request = {
+        .plan = progress->sweep->plan, .results = progress->results, .write_files = true, .page = PAGE_REFRESH};
     return reports_make(progress->sweep->reports, &request, error);
 }
 

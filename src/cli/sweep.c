@@ -207,18 +207,20 @@ size_t sweep_count_stale(const struct sweep *sweep)
 bool sweep_refresh(struct sweep *sweep, struct error *error)
 {
     const struct results *results = results_new(sweep->store->arena, sweep->plan, false);
-    struct report_request request = {.plan = sweep->plan, .results = results, .write_files = true};
+    struct report_request request = {
+        .plan = sweep->plan, .results = results, .write_files = true, .page = PAGE_REFRESH};
     return run_refresh(sweep->plan, results, error) && reports_make(sweep->reports, &request, error) &&
            store_save(sweep->store, error);
 }
 
-bool sweep_report(struct sweep *sweep, const struct results *results, bool write_files, bool show, bool *failed,
-                  struct error *error)
+bool sweep_report(struct sweep *sweep, const struct results *results, bool write_files, enum page_wish page, bool show,
+                  bool *failed, struct error *error)
 {
     struct buf failures = {0};
     struct report_request request = {.plan = sweep->plan,
                                      .results = results,
                                      .write_files = write_files,
+                                     .page = page,
                                      .shown = show ? &sweep->console->pending : NULL,
                                      .style = sweep_style(sweep->console),
                                      .failures = &failures,

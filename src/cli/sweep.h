@@ -57,8 +57,8 @@ size_t sweep_count_stale(const struct sweep *sweep);
 /* After a survey of a writable store that was changed without a run: rewrites what depends on results, and saves. */
 bool sweep_refresh(struct sweep *sweep, struct error *error);
 /* Makes the reports, prints those to be shown if `show`, and says which checks failed. Sets *failed if one did. */
-bool sweep_report(struct sweep *sweep, const struct results *results, bool write_files, bool show, bool *failed,
-                  struct error *error);
+bool sweep_report(struct sweep *sweep, const struct results *results, bool write_files, enum page_wish page, bool show,
+                  bool *failed, struct error *error);
 
 /* "xbench status RECIPE", for advice. */
 const char *sweep_advice(const struct sweep *sweep, const char *subcommand);

@@ -38,7 +38,8 @@ bool plan_details(const struct plan *plan, uint32_t job, struct arena *arena, st
     for (size_t i = 0; i < record.rows.row_count; i++)
         record.rows.rows[i] =
             places_unfold_value(&places, arena, value_list(record.rows.rows[i], record.rows.columns.len)).items;
-    *details = (struct result_details){record.argv, record.rows, record.cpu, record.commit, record.dirty};
+    *details = (struct result_details){record.argv,   record.rows,  record.cpu,
+                                       record.commit, record.dirty, plan_result_dir(plan, job, arena)};
     return true;
 }
 

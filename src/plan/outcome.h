@@ -33,6 +33,7 @@ struct result_details {
     struct table rows;
     const char *cpu, *commit; /* or NULL */
     bool dirty;
+    const char *dir; /* where its files are now: an earlier result that is fresh again may not be back in its place */
 };
 
 /* For a job whose outcome has a result. */

@@ -8,7 +8,8 @@ static bool choose_format(const char *name, const struct report *report, struct 
 {
     const char *extension = path_extension(name);
     if (text_equal(extension, ".html")) {
-        error_at(error, file->at, "a report cannot be written as .html");
+        file->kind = FILE_HTML;
+        return true;
     } else if (text_equal(extension, ".xml")) {
         file->kind = FILE_JUNIT;
         return report->kind != REPORT_VALUE || FAIL_AT(error, file->at, "JUnit XML needs a table, not a 'value'");
@@ -17,7 +18,7 @@ static bool choose_format(const char *name, const struct report *report, struct 
     } else {
         error_at(error, file->at, "the name '%s' tells no format that a report can have", name);
     }
-    error_hint(error, "end it with .json, .jsonl, .csv, .tsv, .md or .xml");
+    error_hint(error, "end it with .json, .jsonl, .csv, .tsv, .md, .html or .xml");
     return false;
 }
 
@@ -46,6 +47,12 @@ bool files_add(struct arena *arena, const struct recipe *recipe, struct mention 
                                .at = name.at};
     if (!choose_format(name.text, report, &file, error))
         return false;
+    const char *in_page =
+        path_below(without_parents(arena, path_join(arena, recipe->output, REPORT_PAGE)), file.absolute);
+    if (in_page && in_page[0])
+        return FAIL_AT(error, file.at, "%s cannot be a folder: xbench writes a page of that name", REPORT_PAGE);
+    if (in_page)
+        file.kind = FILE_PAGE;
     VEC_ADD(arena, &report->files, file);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "base/path.h"
 #include "base/text.h"
+#include "report/html.h"
+#include "report/html_upkeep.h"
 #include "report/junit.h"
 #include "report/pivot.h"
 #include "report/terminal.h"
@@ -86,6 +88,8 @@ static bool render(const struct maker *maker, const struct report *report, const
     bool is_value = report->kind == REPORT_VALUE;
     if (file->kind == FILE_JUNIT) {
         junit_write(out, &maker->evaluation, report, made);
+    } else if (file->kind == FILE_HTML) {
+        html_write_one(out, &maker->evaluation, report, made);
     } else if (is_value && file->format == TABLE_JSON) {
         write_json(out, maker->evaluation.arena, report, made->value, TABLE_JSON);
     } else if (is_value && file->format == TABLE_MARKDOWN && made->value.kind == VALUE_TEXT) {
@@ -136,7 +140,8 @@ static bool make_report(struct maker *maker, size_t number)
     bool *outdated = ARENA_ARRAY(maker->evaluation.arena, bool, report->files.len);
     bool is_shown = report->show && request->shown, needed = is_shown || (report->checks.len && request->failures);
     for (size_t i = 0; i < report->files.len && request->write_files; i++)
-        needed |= outdated[i] = !is_current(maker, report, &report->files.items[i]);
+        if (report->files.items[i].kind != FILE_PAGE)
+            needed |= outdated[i] = !is_current(maker, report, &report->files.items[i]);
     if (!needed)
         return true;
     const struct made *made = evaluation_report(&maker->evaluation, number);
@@ -170,6 +175,9 @@ bool reports_make(const struct reports *reports, const struct report_request *re
         ok = make_report(&maker, i);
     if (ok && request->afterwards.call)
         request->afterwards.call(request->afterwards.context, &maker.evaluation);
+    /* Another file's failure must not leave an outdated page behind. */
+    struct error second;
+    ok = html_keep_up(&maker.evaluation, request->page, maker.digest, ok ? error : &second) && ok;
     arena_release(&arena);
     return ok;
 }

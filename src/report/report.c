@@ -19,7 +19,7 @@ const struct key_doc report_keys[] = {
     {"format", "column: a format such as .2f"},
     {"plot", "a chart for report.html"},
     {"show", "print the report when the run ends"},
-    {"file", "files to write: .json, .jsonl, .csv, .tsv, .md or .xml"},
+    {"file", "files to write: .json, .jsonl, .csv, .tsv, .md, .html or .xml"},
     {"raw", "in CSV and TSV, do not guard text that a spreadsheet would take for a formula"},
     {"sparse", "in JSON files, leave out the fields that are null"},
     {NULL, NULL},

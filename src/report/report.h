@@ -65,7 +65,8 @@ struct report_format {
     const char *spec;
 };
 
-enum report_file_kind { FILE_TABLE, FILE_JUNIT };
+/* FILE_PAGE is REPORT_PAGE itself, which a report names to have every run write it. */
+enum report_file_kind { FILE_TABLE, FILE_JUNIT, FILE_HTML, FILE_PAGE };
 
 struct report_file {
     const char *path;     /* relative to the output folder if it is inside it, else absolute */

@@ -22,11 +22,21 @@ struct report_hook {
     void *context;
 };
 
+/* The page with all the reports, cells and jobs, in the output folder. */
+#define REPORT_PAGE "report.html"
+
+enum page_wish {
+    PAGE_LEAVE,
+    PAGE_REFRESH, /* if it is out of date, and xbench has written it before or the recipe names it */
+    PAGE_WRITE,
+};
+
 struct report_request {
     const struct plan *plan;
     const struct results *results;
     bool write_files;
-    struct buf *shown; /* gets the reports that say `show`; NULL to skip those */
+    enum page_wish page; /* needs a writable store, but not write_files */
+    struct buf *shown;   /* gets the reports that say `show`; NULL to skip those */
     struct terminal_style style;
     /* Gets a line for each check that failed and each report that could not be made. NULL for the reports made while
      * results still come in, which pass over both. */

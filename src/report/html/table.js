@@ -1,0 +1,127 @@
+// @ts-check
+// A table that sorts and filters. Only one page of its rows is ever in the document.
+
+const PAGE_ROWS = 25;
+const LEAST_ROWS_TO_FILTER = 9;
+const MOST_EVEN_COLUMNS = 6;
+
+/** @typedef {{query: string, column: ?Column, direction: number, rows: number[]}} TableView */
+
+/** Where xbench chose the columns, these come after the measurements, in this order. */
+const LESSER_ROLES = ["cost", "returncode", "reason"];
+
+/** @param {Sheet} sheet @returns {Sheet} */
+function withValuesFirst(sheet) {
+  const columns = [...sheet.columns].sort((a, b) => LESSER_ROLES.indexOf(a.role) - LESSER_ROLES.indexOf(b.role));
+  return { ...sheet, columns };
+}
+
+/**
+ * A stale row has a badge, so the column for that is only there to filter by.
+ * @param {Sheet} sheet
+ */
+function tableColumns(sheet) {
+  const says = (/** @type {Column} */ column) =>
+    column.role !== "stale" &&
+    column.distinct.some((entry) => entry !== null && !(column.role === "returncode" && entry === 0));
+  const telling = sheet.columns.filter((column) => says(column) || column.role === "value");
+  return telling.length ? telling : sheet.columns;
+}
+
+/** @param {string} verdict */
+function verdictBadge(verdict) {
+  return stateBadge(verdict === "better" ? PASSED : verdict === "worse" ? FAILED : PENDING, verdict);
+}
+
+/** @param {Column} column @param {number} row @returns {Child[]} */
+function entryContent(column, row) {
+  const [state, text] = [column.states[row], shownAt(column, row)];
+  const saysStatus = column.inPivot && state % STALE !== PASSED && Number.isNaN(numberAt(column, row));
+  if (column.role === "status" || saysStatus) return [stateBadge(state, text)];
+  if (column.role === "verdict") return [verdictBadge(text)];
+  const spread = column.spreads.get(row);
+  const ends = spread && [spread.low, spread.high].map((end) => formatNumber(end, column.decimals || null));
+  return [column.best.has(row) && el("span", "star", "★"), text, ends && el("span", "spread", ends.join(" – "))];
+}
+
+/** @param {Column} column @param {number} row */
+function tableEntry(column, row) {
+  const entry = el("td", column.numeric ? "number" : column.role, ...entryContent(column, row));
+  entry.classList.toggle("best", column.best.has(row));
+  entry.classList.toggle("is-stale", isMeasured(column) && column.states[row] >= STALE);
+  entry.title = [textAt(column, row), describeSpread(column, row)].filter(Boolean).join("\n");
+  return entry;
+}
+
+/** @param {Sheet} sheet @param {Column[]} columns @param {number} row @param {(row: number) => void} [open] */
+function tableRow(sheet, columns, row, open) {
+  const line = el("tr", "", ...columns.map((column) => tableEntry(column, row)));
+  line.firstElementChild?.prepend(staleBadge(sheet.states[row]) || "");
+  if (open) makeChoosable(line, () => open(row));
+  return line;
+}
+
+/**
+ * Each click sorts up, then down, then not at all.
+ * @param {Column} column @param {TableView} view @param {() => void} update
+ */
+function tableHeading(column, view, update) {
+  const sort = button(columnTitle(column), () => {
+    view.direction = view.column === column ? -view.direction : 1;
+    view.column = view.column === column && view.direction === 1 ? null : column;
+    for (const other of heading.parentElement?.children ?? []) other.removeAttribute("aria-sort");
+    if (view.column) heading.setAttribute("aria-sort", view.direction === 1 ? "ascending" : "descending");
+    update();
+  });
+  const heading = el("th", column.numeric ? "number" : "", sort);
+  return heading;
+}
+
+/** @param {Sheet} sheet @param {(query: string) => void} filter */
+function filterBox(sheet, filter) {
+  const example = sheet.columns.find((column) => column.numeric && column.role === "axis");
+  const hint = example ? `${example.name}>=${textAt(example, sheet.rows.length >> 1)}` : "name=value";
+  const input = Object.assign(el("input"), { type: "search", placeholder: `Filter by text, or as in ${hint}` });
+  input.setAttribute("aria-label", "Filter the rows");
+  input.addEventListener("input", () => filter(input.value));
+  return input;
+}
+
+/** @param {Column[]} columns */
+function tableLegend(columns) {
+  const notes = [
+    columns.some((column) => column.best.size) && "★ marks the best.",
+    columns.some((column) => column.spreads.size) && "Beside a median: its 95% interval, or the range of under 6 runs.",
+  ];
+  return el("span", "note", notes.filter(Boolean).join(" "));
+}
+
+/** @param {Sheet} sheet @param {(row: number) => void} [open]  What a click on a row does. */
+function dataTable(sheet, open) {
+  if (!sheet.rows.length) return el("p", "note", "There are no rows.");
+  /** @type {TableView} */
+  const view = { query: "", column: null, direction: 1, rows: sheet.rows };
+  const columns = tableColumns(sheet);
+  const [body, count, foot] = [el("tbody"), el("span", "note count"), el("div", "table-foot")];
+  const turn = (/** @type {number} */ page) => {
+    const rows = view.rows.slice(page * PAGE_ROWS, (page + 1) * PAGE_ROWS);
+    fill(body, ...rows.map((row) => tableRow(sheet, columns, row, open)));
+    fill(foot, tableLegend(columns), pager(view.rows.length, PAGE_ROWS, page, turn));
+  };
+  const update = () => {
+    const rows = filterRows(sheet, view.query);
+    view.rows = view.column ? sortRows(rows, view.column, view.direction) : rows;
+    fill(count, view.query && `${formatCount(rows.length)} of `, counted(sheet.rows.length, "row"));
+    turn(0);
+  };
+  const filter = filterBox(sheet, (query) => {
+    view.query = query;
+    update();
+  });
+  const head = el("thead", "", el("tr", "", ...columns.map((column) => tableHeading(column, view, update))));
+  const tools = sheet.rows.length >= LEAST_ROWS_TO_FILTER && el("div", "tools", filter, count);
+  const table = el("table", columns.length <= MOST_EVEN_COLUMNS ? "data even" : "data", head, body);
+  table.style.setProperty("--columns", String(columns.length));
+  update();
+  return el("div", "table", tools, el("div", "scroll", table), foot);
+}
