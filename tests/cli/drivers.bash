@@ -17,13 +17,19 @@ setup_file() {
 
 doubles_setup() {
     project_setup
-    mkdir "$SCRATCH/bin"
-    ln -s "$PYTHON" "$SCRATCH/bin/python3"
+    bare_python "$SCRATCH" python3
     double nvidia-smi "$SCRATCH/bin/nvidia-smi"
     export PATH=$SCRATCH/bin:$PATH PYTHONPATH=$DOUBLES PYTHONDONTWRITEBYTECODE=1 POPLAR_SDK_ENABLED=/opt/poplar-3.4
     FLAGS=()
     no_faults
     forget_calls
+}
+
+# bare_python FOLDER NAME: a virtual environment without packages, which starts sooner and has no real tracy or pytest.
+bare_python() {
+    printf '%s\n' "home = ${PYTHON%/*}" 'include-system-site-packages = false' | write "$1/pyvenv.cfg"
+    mkdir -p "$1/bin"
+    ln -s "$PYTHON" "$1/bin/$2"
 }
 
 # double NAME PATH...
@@ -105,7 +111,7 @@ kernel_project() {
 ff2_project() {
     use_recipe ff2-block-sweep
     double tt-perf-report python_env/bin/tt-perf-report
-    ln -s "$PYTHON" python_env/bin/python
+    bare_python python_env python
     write "$FF2_TEST" <<<'def test(): pass'
 }
 
