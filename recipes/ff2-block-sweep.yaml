@@ -6,21 +6,21 @@ params:
   m_hi: {default: 16, help: 'the last M block, in tiles'}
   packet: {default: 8k, choices: [4k, 8k], help: the size of the fabric's packets}
   out: {default: generated/ff2_block_sweep_results.csv, type: path, help: where the times go}
-  python: {default: python_env/bin/python, type: path, help: tt-perf-report must be in the same folder}
+  python: {default: python_env/bin/python, type: path, help: 'the path of Python, with tt-perf-report beside it'}
   sources:
     default: ${glob('ttnn/cpp') + glob('build/lib/*.so')}
     help: what the times depend on, besides the test
   timeout: {default: null, help: 'a limit for each batch, such as 30m'}
 
 # The profiler cannot hold many operations, so a batch is one M with half of the Ks and half of the Ns.
+# N ends at the 13 tiles that a core has: the test's N of 5120, over the tile's width of 32 and the grid's of 12.
 axes:
   m: ${range(m_lo, m_hi + 1)}
-  k: ${shards(range(2, 17), 2)}
-  n: ${shards(range(2, min(16, tiles_per_core) + 1), 2)}
-cell: m$m-k${k[0]}-n${n[0]}
+  k: {values: ['2:9', '10:16'], help: 'the K blocks of each batch, as FIRST:LAST'}
+  n: {values: ['2:7', '8:13'], help: 'the N blocks of each batch, as FIRST:LAST'}
+cell: m$m-k${split(str(k), ':')[0]}-n${split(str(n), ':')[0]}
 
 let:
-  tiles_per_core: ${5120 // 32 // 12}    # the test's N, over the tile's width and the grid's
   op: MinimalMatmulStridedReduceScatterAsync
   test: tests/nightly/tg/ccl/test_minimal_matmul_strided_reduce_scatter_async.py
   payload: {if: packet == '8k', then: 8kib, else: not 8kib}
@@ -35,10 +35,7 @@ targets:
     # tracy hands its arguments to a shell, which takes off the inner quotes.
     run: $python -m tracy -r -m pytest $test::test_minimal_matmul_strided_reduce_scatter_block_sweep
          -k "'block_sweep and axis_0 and $payload'"
-    env:
-      SWEEP_M_BLOCKS: $m
-      SWEEP_K_BLOCKS: ${k[0]}:${k[-1]}
-      SWEEP_N_BLOCKS: ${n[0]}:${n[-1]}
+    env: {SWEEP_M_BLOCKS: $m, SWEEP_K_BLOCKS: $k, SWEEP_N_BLOCKS: $n}
     inputs: [$test, $sources]
     ignore: ['/**/pytest', '/**/tracy']    # modules here, whatever programs of those names the PATH has
     uses: profiler

@@ -3,17 +3,18 @@ description: Test each speech model's accuracy and throughput, alone on an idle 
 output: evidence/gpu-validation
 
 params:
-  rounds: 2
+  rounds: {default: 2, help: how often each throughput test repeats}
   skip_cpu: {default: false, help: leave out the run on the CPU}
   python: python3
+  sources: {default: [scripts/*.py], help: 'what the results depend on: files, folders and globs'}
   timeout: {default: null, help: 'a limit for each run, such as 30m'}
 
 axes:
   engine: {values: {if: skip_cpu, then: [cuda], else: [cuda, cpu]}, choices: [cuda, cpu]}
   model: {values: [small, medium, large-v3], flag: models}
   precision: {values: [float16, int8_float16], flag: precisions}
-  beam: {values: 5, flag: beams}
-  workers: [1, 2, 4]
+  beam: {values: 5, min: 1, flag: beams}
+  workers: {values: [1, 2, 4], min: 1}
 
 resources:
   gpu:
@@ -23,7 +24,7 @@ defaults:
   uses: gpu
   where: engine == 'cuda'
   env: {CUDA_VISIBLE_DEVICES: '${env.CUDA_VISIBLE_DEVICES}'}    # another GPU makes the results stale
-  inputs: scripts/*.py
+  inputs: $sources
   timeout: $timeout
   # profile_gpu.py found the GPU taken. That says nothing about the model, so the next run tries again.
   failures: {busy: {returncode: 2, transient: true}}

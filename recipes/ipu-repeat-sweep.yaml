@@ -62,5 +62,5 @@ reports:
     sparse: true
     sql: SELECT c.family, c.batch, c.blocks, c.status, c.returncode, round(p.seconds, 1) AS seconds, c.cycles
          FROM cells c JOIN package p USING (cell) WHERE c.status != 'pending'
-    sort: [family, batch]
+    sort: [family, batch, blocks]
   grid: {pivot: {rows: batch, columns: family, value: cycles}, show: true}

@@ -4,13 +4,13 @@ output: $output_dir
 failure_exit: 5
 
 params:
-  probe: &path {required: true, type: path}
-  hip_root: *path
-  module: *path
-  candidate: *path
-  fixture_dir: *path
-  output_dir: *path
-  pairs: {default: 32, min: 1, max: 10000}
+  probe: {required: true, type: path, help: the program that replays a fixture}
+  hip_root: {required: true, type: path, help: the HIP SDK's folder}
+  module: {required: true, type: path, help: the control}
+  candidate: {required: true, type: path, help: the module to compare with it}
+  fixture_dir: {required: true, type: path, help: the launch to replay}
+  output_dir: {required: true, type: path, help: where the logs and summary.json go}
+  pairs: {default: 32, min: 1, max: 10000, help: the samples of each module in a timing}
   timeout: {default: 180s, help: the limit for each replay}
 
 axes:
@@ -56,7 +56,7 @@ reports:
   medians:
     show: true
     sql: SELECT kernel, timing, batch, count(*) AS n, median(control_ms) AS control_ms,
-                median(candidate_ms) AS candidate_ms, median(ratio) AS ratio
+                median(candidate_ms) AS candidate_ms, median(ratio) AS ratio, ci_low(ratio) AS low, ci_high(ratio) AS high
          FROM bench GROUP BY cell ORDER BY min(rowid)
   summary:
     file: summary.json

@@ -119,6 +119,16 @@ has_calls() {
     assert_equal "$(wc -l <"$FF2_CSV")" $((1 + 15 * 12))
 }
 
+@test "ff2: a batch that is too large for the profiler can be split, and the others stay" {
+    ff2_project
+    FLAGS=(--m-hi 2 --n 2:7)
+    fault markers K=2:9
+    drive -1
+    drive --k 2:8 9 10:16
+    assert_calls 2 tracy
+    assert_equal "$(wc -l <"$FF2_CSV")" $((1 + 15 * 6))
+}
+
 @test "ff2: an untimed operation wins nothing, and a fallback is marked" {
     ff2_project
     fault untimed
@@ -203,6 +213,21 @@ has_calls() {
     assert_calls 0 quality_gate.py
 }
 
+@test "gpu: the scripts are inputs, and so is what --sources names" {
+    gpu_project
+    write server/model.py <<<'one'
+    FLAGS=(--engine cpu)
+    drive
+    echo '# edited' >>scripts/quality_gate.py
+    drive
+    assert_calls 1 scripts/
+    drive --sources server
+    echo two >server/model.py
+    drive --sources server
+    assert_calls 1 scripts/
+    drive -2 --beams wide
+}
+
 @test "native: a pass has hashes and medians, and no copy of the fixture" {
     native_project
     drive --pairs 3 -j4
@@ -235,7 +260,7 @@ has_calls() {
     drive -5
     assert_calls 1
     assert_calls 0 --benchmark-module
-    assert_contains "$output" 'FAIL NATIVE_BENCHMARK' alloc-1.bin alloc-2.bin
+    assert_contains "$output" 'FAIL NATIVE_BENCHMARK candidate-reference' alloc-1.bin alloc-2.bin
     assert_json ab/summary.json '[.passed, .numericalExact, .allocationSha256, .profile.replayPairs]' '[false,false,null,[]]'
     [ ! -e ab/events-1.stdout.log ]
 }
