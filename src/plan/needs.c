@@ -161,7 +161,7 @@ static bool of_need(struct job_scope *scope, size_t need, const struct name_use 
     if (!known && (gathers || !is_place(use->field)))
         return not_yet(use->name, use->field, error);
     bool rows = text_equal(use->field, "rows");
-    if (!gathers && !rows) {
+    if (!gathers && !rows && jobs.len) {
         *out = field_of(plan, jobs.items[0], use->field, arena);
         return true;
     }
