@@ -212,6 +212,31 @@ static bool choose_by_clues(const struct cell_tally *tally, const struct decimal
     return true;
 }
 
+static bool has_numbers(const struct cell_tally *tally)
+{
+    bool any = false;
+    for (enum cell_form form = CELL_NUMBER; form < CELL_FORM_COUNT; form++)
+        any |= has(tally, form);
+    return any;
+}
+
+/* Spreadsheets can write -3.5 as (3.5) or 3.5-, which SQL's arithmetic would take for 0 and 3.5. */
+static bool may_be_negative(const char *text)
+{
+    size_t len = strlen(text), bracket = *text == '(';
+    return len > 1 + bracket && text[len - 1] == (bracket ? ')' : '-') && is_digit(text[bracket]) &&
+           cell_form_is_number(
+               csv_number_form((struct csv_field){text + bracket, (uint32_t)(len - 1 - bracket), false}));
+}
+
+static bool refuse_negative(struct cell_example cell, const char *file, const char *column, struct error *error)
+{
+    error_set(error, "%s:%zu: '%s' in column '%s' is ambiguous: it may be a negative number", file, cell.line,
+              cell.text, column);
+    error_hint(error, "write it with a minus in front, or set decimal to 'plain' to keep such cells as text");
+    return false;
+}
+
 bool csv_number_choose_mark(const struct cell_tally *tally, const struct decimal_clues *clues, const char *file,
                             const char *column, char *mark, struct error *error)
 {
@@ -222,6 +247,8 @@ bool csv_number_choose_mark(const struct cell_tally *tally, const struct decimal
     }
     if (has(tally, CELL_LIST))
         return true;
+    if (has(tally, CELL_TEXT) && has_numbers(tally) && may_be_negative(tally->first[CELL_TEXT].text))
+        return refuse_negative(tally->first[CELL_TEXT], file, column, error);
     bool commas = shows_commas(tally, clues->separator);
     if (has(tally, CELL_POINT) && (commas || (has(tally, CELL_COMMA_OR_LIST) && !has(tally, CELL_TEXT))))
         return refuse_mixed(tally, file, column, error);
@@ -233,10 +260,7 @@ bool csv_number_choose_mark(const struct cell_tally *tally, const struct decimal
 
 static bool has_only_numbers(const struct cell_tally *tally)
 {
-    bool any = false;
-    for (enum cell_form form = CELL_NUMBER; form < CELL_FORM_COUNT; form++)
-        any |= has(tally, form);
-    return any && !has(tally, CELL_TEXT) && !has(tally, CELL_LIST);
+    return has_numbers(tally) && !has(tally, CELL_TEXT) && !has(tally, CELL_LIST);
 }
 
 struct value csv_number_convert(struct arena *arena, struct value cell, const struct cell_tally *tally, char mark)

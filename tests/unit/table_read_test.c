@@ -137,6 +137,10 @@ static void ambiguous_numbers_are_refused_until_settled(void **state)
           {"a,b\n0.5,128 256\n", "f:2: '128 256' in column 'b' is ambiguous", {0}},
           {"a,b\n0.5,128 256\n", "a|b [0.5, 128256]", {.decimal = "."}},
           {"a,b\n1,128 256\n2,auto\n", "a|b [1, \"128 256\"] [2, \"auto\"]", {0}},
+          {"a,b\nx,1\ny,(3.5)\n", "f:3: '(3.5)' in column 'b' is ambiguous: it may be a negative", {0}},
+          {"a;b\nx;1\ny;3,5-\n", "f:3: '3,5-' in column 'b' is ambiguous: it may be a negative", {0}},
+          {"a,b\nx,1\ny,(3)\n", "a|b [\"x\", 1] [\"y\", \"(3)\"]", {.decimal = "plain"}},
+          {"a,b,c\n1,(3),2\n2,(4),()\n", "a|b|c [1, \"(3)\", 2] [2, \"(4)\", \"()\"]", {0}},
           {"a;b\nx;1.5\ny;2,5\n", "f:3: column 'b' mixes decimal marks", {0}});
 }
 
