@@ -20,6 +20,8 @@ twelve_cells() {
             extract: {us: {match: 'us=(\S+)', unit: µs, better: lower}}
         reports:
           curve: {plot: {x: size, y: us, series: kernel}, where: size < 8, file: curve.html}
+          bytes: {sql: 'SELECT size * 262144 AS bytes, us FROM cells', plot: {x: bytes, y: us}}
+          bars: {pivot: {rows: kernel, columns: size, value: us}, plot: {x: kernel, y: ['1', '2']}}
           grid: {pivot: {rows: size, columns: kernel, value: us}, show: true}
 EOF
 }
@@ -44,7 +46,9 @@ EOF
         one(".tooltip", "kernelslowsize4us20 µs");
         choose("Along", "kernel");
         same(texts("#plots .chart .x"), ["fast", "slow"]);
-        same(texts("#reports .chart .x"), ["1", "2", "4"]);
+        same(texts("#reports .chart .x").join(" "), "1 2 4 256Ki 512Ki 1Mi 2Mi 4Mi 8Mi fast slow");
+        same(texts("#reports .chart .title").slice(-2), ["kernel", "us (µs)"]);
+        same(all("#reports .bar").length, 2);
         same(column("#reports", "slow"), ["5", "10", "20", "40", "▲oom", "✕failed"]);
 
         const sort = () => one("#tables th button", "us (µs)").click();

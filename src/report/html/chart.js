@@ -228,14 +228,15 @@ function chart(plot, wide) {
   const values = valuesOf(points, withSamples);
   const up = valueScale(withBars ? [0, ...values] : values, across.isLog);
   const frame = makeFrame(across, up, wide, byName ? 0 : 16);
-  const half = Math.min(28, ((frame.right - frame.left) / across.ticks.length / shown.length) * 0.32);
+  const half = Math.min(withBars ? 64 : 28, ((frame.right - frame.left) / across.ticks.length / shown.length) * 0.32);
   const under = (/** @type {Series} */ series) =>
     !byName
       ? drawLine(frame, series)
       : withBars
         ? drawBars(frame, series.points, half)
         : drawSamples(frame, series.points, half);
-  const yTitle = plot.ys.map(columnTitle).join(", ");
+  const ofPivot = plot.ys.every((y) => y.inPivot) && plot.sheet.caption?.split(" by ")[0];
+  const yTitle = ofPivot || plot.ys.map(columnTitle).join(", ");
   const labels = drawLabels(frame, plot, points);
   const picture = svg(
     "svg",

@@ -108,5 +108,8 @@ function forestPlot(comparison) {
   const some =
     rows.length < sheet.rows.length &&
     el("p", "note", `The plot has ${rows.length} of ${counted(sheet.rows.length, "comparison")}; the table has all.`);
-  return el("figure", "", el("div", "scroll", picture), some);
+  const bare =
+    rows.some((row) => entryAt(low, row) === null) &&
+    el("p", "note", `A ratio has no interval, and so no verdict, until it has ${LEAST_FOR_INTERVAL} pairs.`);
+  return el("figure", "", el("div", "scroll", picture), bare, some);
 }

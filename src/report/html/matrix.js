@@ -218,7 +218,7 @@ function heatPainter(cells, value, share, open) {
         : statusTile(cells, row, true);
     const node = el(
       "td",
-      `tile heat ${share(row) > 0.62 ? "on-dark" : "on-light"}`,
+      `tile heat ${share(row) > 0.57 ? "on-dark" : "on-light"}`,
       shownAt(value, row),
       staleBadge(cells.states[row]),
     );

@@ -77,6 +77,20 @@ function valueScale(values, mayBeLog = false) {
 }
 
 /**
+ * Sizes such as 268435456 are easier to read as 256Mi. Null unless they reach millions, and all are such.
+ * @param {Scale["ticks"]} ticks
+ */
+function withBinaryLabels(ticks) {
+  const short = ticks.map(({ value }) => {
+    const power = Math.min(4, Math.floor(Math.log2(value) / 10));
+    return { value, label: value / 1024 ** power + ["", "Ki", "Mi", "Gi", "Ti"][power] };
+  });
+  return ticks.some(({ value }) => value > 1e6) && short.every(({ label }) => /^\d{1,4}(.i)?$/.test(label))
+    ? short
+    : null;
+}
+
+/**
  * For an axis of numbers, with ticks at its own values where those can be told apart.
  * @param {Entry[]} entries
  */
@@ -84,7 +98,7 @@ function axisScale(entries) {
   const ticks = entries.map((entry) => ({ value: entryNumber(entry), label: entryText(entry) }));
   const values = ticks.sort((a, b) => a.value - b.value).map((tick) => tick.value);
   const [low, high] = extent(values);
-  if (isGeometric(values)) return logScale(low, high, ticks);
+  if (isGeometric(values)) return logScale(low, high, withBinaryLabels(ticks) ?? ticks);
   if (low > 0 && high / low >= LEAST_SPAN_FOR_LOG && values[values.length >> 1] < high / 8)
     return decadeScale(low, high);
   if (values.length > 16) return linearScale(low, high);

@@ -41,7 +41,8 @@ function entryContent(column, row) {
   if (column.role === "verdict") return [verdictBadge(text)];
   const spread = column.spreads.get(row);
   const ends = spread && [spread.low, spread.high].map((end) => formatNumber(end, column.decimals || null));
-  return [column.best.has(row) && el("span", "star", "★"), text, ends && el("span", "spread", ends.join(" – "))];
+  const range = spread && spread.low < spread.high && ends?.join(spread.low < 0 ? " to " : " – ");
+  return [column.best.has(row) && el("span", "star", "★"), text, range && el("span", "spread", range)];
 }
 
 /** @param {Column} column @param {number} row */
