@@ -138,6 +138,12 @@ EOF
     page docs/reports.md
 }
 
+@test "docs/html-report.md" {
+    write recipes/repeat-sweep.yaml <<<'targets: {t: {run: "true"}}'
+    xbench recipes/repeat-sweep.yaml
+    page docs/html-report.md
+}
+
 @test "docs/history.md" {
     write src/sort.c <<<first
     write sweep.yaml <<<'targets: {size: {run: wc -c src/sort.c, extract: {bytes: \d+}}}'
