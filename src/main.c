@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/cli.h"
+#include "job/node.h"
 #include "job/worker.h"
 #include "run/signals.h"
 
@@ -15,6 +16,8 @@ int main(int argc, char **argv)
 {
     if (argc == 2 && text_equal(argv[1], WORKER_OPTION))
         return worker_main();
+    if (argc == 4 && text_equal(argv[1], NODE_OPTION))
+        return node_main(argv[2], argv[3]);
     struct arena arena = {0};
     int status = cli_main(&arena, argc, argv);
     /* Freeing a large graph piece by piece would be a good part of a run that has nothing to do. */

@@ -50,7 +50,7 @@ check-crash: xbench
 bench: xbench
 	$(srcdir)/tests/bench/speed ./xbench $(BENCH)
 
-EXTRA_DIST += tests/configure-in tests/lint tests/tap tests/fuzz/run
+EXTRA_DIST += tests/configure-in tests/lint tests/slurm-cluster tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.
 EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli dist doubles examples faults fuzz/corpus bench)))

@@ -29,6 +29,7 @@ void activity_release(struct activity *activity)
         arena_release(&active->arena);
     VEC_RELEASE(&activity->jobs);
     tally_release(&activity->tally);
+    buf_release(&activity->queue);
     free(activity->paces);
 }
 

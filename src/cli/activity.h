@@ -27,6 +27,7 @@ struct activity {
     struct tally tally;
     VEC(struct active_job) jobs; /* the oldest first */
     struct target_pace *paces;   /* for each target */
+    struct buf queue;            /* where the jobs that Slurm has are; may be empty */
     double first_start, busy_seconds;
 };
 

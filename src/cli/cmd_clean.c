@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/clean_scope.h"
+#include "run/slurm_survey.h"
 #include "store/project.h"
 
 #include <limits.h>
@@ -61,9 +62,28 @@ static bool user_agrees(struct console *console, const struct cleaning *trial)
     return strcasecmp(answer, "y") == 0 || strcasecmp(answer, "yes") == 0;
 }
 
+static bool ask_slurm(struct cleaner *cleaner, struct error *error)
+{
+    VEC_EACH (store, &cleaner->stores) {
+        const struct queue_survey *queue = slurm_survey(*store, cleaner->arena, error);
+        if (!queue)
+            return false;
+        if (queue->trouble)
+            console_warn(cleaner->console, "Slurm's queue cannot be seen: %s", queue->trouble);
+        if (queue->places.len)
+            console_warn(
+                cleaner->console,
+                "Slurm has %zu job%s of %s, whose folders and what they need stay until they end or are cancelled",
+                queue->places.len, plural(queue->places.len), sweep_show_path(cleaner->arena, (*store)->places.output));
+    }
+    return true;
+}
+
 static bool ask_and_clean(struct cleaner *cleaner, struct error *error)
 {
     struct console *console = cleaner->console;
+    if (!ask_slurm(cleaner, error))
+        return false;
     if (!cleaner->dry_run && !arguments_has(cleaner->arguments, OPTION_YES) && console->err.is_terminal &&
         isatty(STDIN_FILENO)) {
         struct cleaning trial = {.dry_run = true, .add_up_work = true};
@@ -265,7 +285,7 @@ static int perform(struct arena *arena, struct console *console, const struct ar
                               .arguments = arguments,
                               .dry_run = arguments_has(arguments, OPTION_DRY_RUN)};
     bool bare = !arguments->recipe && !arguments->words.len && !arguments_has(arguments, OPTION_OUTPUT) &&
-                !is_narrowed_by_option(arguments);
+                !arguments_has(arguments, OPTION_EXECUTOR) && !is_narrowed_by_option(arguments);
     struct error error;
     if (!(bare ? clean_root : clean_recipe)(&cleaner, &error))
         return console_fail(console, &error);

@@ -21,7 +21,7 @@ static bool read_slots(const struct sweep *sweep, struct run_options *options, s
 {
     const char *text = sweep->arguments->options[OPTION_JOBS];
     options->slots = sweep->recipe->jobs;
-    options->slots_given = text || sweep->recipe->jobs > 1;
+    options->slots_given = text ? !text_equal(text, "auto") : sweep->recipe->jobs_counted;
     if (!text)
         return true;
     struct value number =
@@ -66,8 +66,9 @@ static bool read_retry(struct sweep *sweep, struct error *error)
 
 static bool read_options(struct sweep *sweep, struct run_options *options, struct error *error)
 {
-    if (sweep->recipe->executor != EXECUTOR_LOCAL)
-        return FAIL(error, "this version of xbench has only the local executor");
+    options->detach = arguments_has(sweep->arguments, OPTION_DETACH);
+    if (options->detach && sweep->recipe->executor != EXECUTOR_SLURM)
+        return FAIL(error, "--detach leaves jobs to Slurm, and needs --executor slurm");
     const char *label = sweep->arguments->options[OPTION_LABEL];
     if (label && !*label)
         return FAIL(error, "--label needs a name for the run, and was given an empty one");
@@ -136,7 +137,8 @@ static int run_jobs(struct sweep *sweep, struct run_options *options, double sta
     struct run_summary summary = {0};
     recording_start(sweep, &summary);
     signals_catch();
-    options->observer = progress_start(&progress, sweep, results, options->slots);
+    options->observer =
+        progress_start(&progress, sweep, results, recipe->executor == EXECUTOR_SLURM ? MOST_SLOTS : options->slots);
     bool ok = run_sweep(sweep->plan, results, options, &summary, &error);
     progress_finish(&progress);
     int status = ok ? EXIT_OK : console_fail(sweep->console, &error);
@@ -174,6 +176,6 @@ const struct subcommand cmd_run = {
                "reports. Exits with 0 if every job passed or failed as expected.",
     .options = OPTIONS_SETTINGS | OPTION_BIT(JOBS) | OPTION_BIT(DRY_RUN) | OPTION_BIT(FORCE) |
                OPTION_BIT(RETRY_FAILED) | OPTION_BIT(WHERE) | OPTION_BIT(FAIL_FAST) | OPTION_BIT(KEEP_GOING) |
-               OPTION_BIT(JSON) | OPTION_BIT(LABEL) | OPTION_BIT(WATCH),
+               OPTION_BIT(JSON) | OPTION_BIT(LABEL) | OPTION_BIT(DETACH) | OPTION_BIT(WATCH),
     .perform = perform,
 };

@@ -1,9 +1,21 @@
 #include "cli/causes.h"
 #include "cli/sweep.h"
 #include "cli/tally.h"
+#include "run/slurm_survey.h"
 #include "table/json.h"
 
-enum standing { IS_FRESH, IS_RESTORABLE, IS_SKIPPED, IS_NEW, IS_STALE, IS_REREAD, IS_WAITING, IS_BLOCKED, STANDINGS };
+enum standing {
+    IS_FRESH,
+    IS_RESTORABLE,
+    IS_SKIPPED,
+    IS_NEW,
+    IS_STALE,
+    IS_REREAD,
+    IS_SUBMITTED,
+    IS_WAITING,
+    IS_BLOCKED,
+    STANDINGS
+};
 
 static const struct {
     const char *name;    /* in JSON */
@@ -16,23 +28,39 @@ static const struct {
     [IS_NEW] = {"new", "new", NULL},
     [IS_STALE] = {"stale", "stale", "Stale, because:"},
     [IS_REREAD] = {"reread", "to read again", "To read again, because:"},
+    [IS_SUBMITTED] = {"submitted", "in Slurm's queue", "In Slurm's queue:"},
     [IS_WAITING] = {"waiting", "waiting for others", NULL},
     [IS_BLOCKED] = {"blocked", "blocked", "Blocked, because:"},
 };
 
 struct survey {
     struct sweep *sweep;
+    const struct queue_survey *queue;
     size_t total, counts[STANDINGS];
     struct tally tally; /* of current results */
     struct causes causes[STANDINGS];
     struct arena scratch;
 };
 
-static enum standing standing_of(const struct plan *plan, uint32_t job)
+/* NULL unless Slurm has the job. */
+static const char *place_in_queue(const struct survey *survey, uint32_t job)
+{
+    if (!survey->queue->places.len || plan_state(survey->sweep->plan, job) == JOB_FRESH)
+        return NULL;
+    struct arena arena = {0};
+    const char *place = slurm_survey_find(survey->queue, graph_job_name(survey->sweep->graph, job, &arena));
+    arena_release(&arena);
+    return place;
+}
+
+static enum standing standing_of(const struct survey *survey, uint32_t job)
 {
     static const enum standing of_state[] = {
         [JOB_WAITING] = IS_WAITING, [JOB_FRESH] = IS_FRESH,     [JOB_RESTORE] = IS_RESTORABLE, [JOB_REREAD] = IS_REREAD,
         [JOB_RUN] = IS_STALE,       [JOB_SKIPPED] = IS_SKIPPED, [JOB_BLOCKED] = IS_BLOCKED};
+    const struct plan *plan = survey->sweep->plan;
+    if (place_in_queue(survey, job))
+        return IS_SUBMITTED;
     enum standing standing = of_state[plan_state(plan, job)];
     return standing == IS_STALE && !plan_has_record(plan, job) ? IS_NEW : standing;
 }
@@ -45,7 +73,7 @@ static void count_jobs(struct survey *survey)
         if (!outcomes[job].selected)
             continue;
         survey->total++;
-        survey->counts[standing_of(plan, job)]++;
+        survey->counts[standing_of(survey, job)]++;
         if (outcomes[job].result)
             tally_add(&survey->tally, &outcomes[job]);
     }
@@ -60,11 +88,13 @@ static bool is_current(const struct survey *survey)
 static bool explain(struct survey *survey, uint32_t job, struct strings *causes, struct error *error)
 {
     struct plan *plan = survey->sweep->plan;
-    enum standing standing = standing_of(plan, job);
+    enum standing standing = standing_of(survey, job);
     const char *reason = plan_outcomes(plan)[job].reason;
     arena_reset(&survey->scratch);
     *causes = (struct strings){0};
-    if (standing == IS_BLOCKED && reason)
+    if (standing == IS_SUBMITTED)
+        VEC_ADD(&survey->scratch, causes, place_in_queue(survey, job));
+    else if (standing == IS_BLOCKED && reason)
         VEC_ADD(&survey->scratch, causes, reason);
     else if (standings[standing].heading)
         return plan_explain(plan, job, &survey->scratch, causes, error);
@@ -96,7 +126,7 @@ static bool print_text(struct survey *survey, struct error *error)
         if (plan_outcomes(sweep->plan)[job].selected && !explain(survey, job, &causes, error))
             return false;
         VEC_EACH (cause, &causes)
-            causes_add(&survey->causes[standing_of(sweep->plan, job)], *cause, job);
+            causes_add(&survey->causes[standing_of(survey, job)], *cause, job);
     }
     print_counts(survey);
     for (enum standing standing = 0; standing < STANDINGS; standing++) {
@@ -123,7 +153,7 @@ static bool print_json_job(struct survey *survey, uint32_t job, struct error *er
         {"cell", value_text(graph_cell(sweep->graph, job)->name)},
         {"target", value_text(graph_target(sweep->graph, job)->name)},
         {"rep", value_int(sweep->graph->jobs.items[job].rep)},
-        {"state", value_text(standings[standing_of(sweep->plan, job)].name)},
+        {"state", value_text(standings[standing_of(survey, job)].name)},
         {"status", value_text(outcome->status)},
         {"reason", value_text(outcome->reason)},
         {"causes", value_from_strings(&survey->scratch, &causes)},
@@ -158,9 +188,13 @@ static int perform(struct arena *arena, struct console *console, const struct ar
 {
     struct sweep sweep;
     struct error error;
-    if (!sweep_prepare(&sweep, arena, console, arguments, &error) || !sweep_survey(&sweep, STORE_READ, &error))
+    if (!sweep_prepare(&sweep, arena, console, arguments, &error) || !sweep_open(&sweep, arena, STORE_READ, &error))
         return console_fail(console, &error);
-    struct survey survey = {.sweep = &sweep};
+    struct survey survey = {.sweep = &sweep, .queue = slurm_survey(sweep.store, arena, &error)};
+    if (!survey.queue || !sweep_plan(&sweep, &error) || !plan_survey(sweep.plan, &error))
+        return console_fail(console, &error);
+    if (survey.queue->trouble)
+        console_warn(console, "Slurm's queue cannot be seen: %s", survey.queue->trouble);
     count_jobs(&survey);
     bool ok = (arguments_has(arguments, OPTION_JSON) ? print_json : print_text)(&survey, &error);
     for (enum standing standing = 0; standing < STANDINGS; standing++)

@@ -86,6 +86,10 @@ void display_draw(struct screen *screen, const struct activity *activity)
         return;
     struct arena arena = {0};
     add_totals(screen, activity, &arena);
+    if (activity->queue.len && screen->window.rows > 3) {
+        screen_next_line(screen);
+        screen_add(screen, TINT_NOTABLE, arena_printf(&arena, "Slurm: %s", activity->queue.data));
+    }
     add_jobs(screen, activity, &arena);
     screen_show(screen);
     arena_release(&arena);

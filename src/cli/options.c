@@ -3,6 +3,7 @@
 #include <string.h>
 
 static const char *const colors[] = {"auto", "always", "never", NULL};
+static const char *const executors[] = {"local", "slurm", NULL};
 static const char *const formats[] = {"table", "csv", "tsv", "json", "jsonl", "md", NULL};
 
 static const struct option options[OPTION_COUNT] = {
@@ -15,6 +16,9 @@ static const struct option options[OPTION_COUNT] = {
                              .value_is_optional = true},
     [OPTION_WHERE] = {"where", 0, "EXPR", .help = "work only on the cells for which EXPR holds"},
     [OPTION_OUTPUT] = {"output", 'o', "DIR", .help = "use DIR as the output folder"},
+    [OPTION_EXECUTOR] = {"executor", 0, "NAME", .help = "where jobs run: local or slurm", .choices = executors},
+    [OPTION_DETACH] = {"detach", .help = "submit what is ready to Slurm, and leave",
+                       .excludes = OPTION_BIT(WATCH) | OPTION_BIT(DRY_RUN)},
     [OPTION_FAIL_FAST] = {"fail-fast", .help = "start no job after an unexpected failure",
                           .excludes = OPTION_BIT(KEEP_GOING)},
     [OPTION_KEEP_GOING] = {"keep-going", 'k', .help = "go on after a failure (the default)"},

@@ -13,6 +13,8 @@ enum option_id {
     OPTION_RETRY_FAILED,
     OPTION_WHERE,
     OPTION_OUTPUT,
+    OPTION_EXECUTOR,
+    OPTION_DETACH,
     OPTION_FAIL_FAST,
     OPTION_KEEP_GOING,
     OPTION_LABEL,
@@ -44,7 +46,7 @@ typedef uint64_t option_set;
     (OPTION_BIT(DIRECTORY) | OPTION_BIT(VERBOSE) | OPTION_BIT(QUIET) | OPTION_BIT(COLOR) | OPTION_BIT(HELP) | \
      OPTION_BIT(VERSION))
 /* Those that count as settings: every command that takes a recipe's settings takes these too. */
-#define OPTIONS_SETTINGS OPTION_BIT(OUTPUT)
+#define OPTIONS_SETTINGS (OPTION_BIT(OUTPUT) | OPTION_BIT(EXECUTOR))
 
 struct option {
     const char *name;  /* without the dashes */

@@ -108,6 +108,23 @@ static void on_job_waits(void *context, uint32_t job, const char *what)
     arena_reset(&progress->scratch);
 }
 
+/* Without a display, a line is worth printing when Slurm gives a reason that it has not given before. */
+static void on_queue_changed(void *context, const struct strings *counts)
+{
+    struct progress *progress = context;
+    const char *line = strings_join(&progress->scratch, counts, ", ");
+    bool news = false;
+    VEC_EACH (count, counts) {
+        const char *reason = strchr(*count, '(');
+        news |= reason && causes_add(&progress->notices, reason, NO_ID) == 1;
+    }
+    if (news && !progress->live)
+        console_note(progress->console, "Slurm: %s", line);
+    buf_truncate(&progress->activity.queue, 0);
+    buf_puts(&progress->activity.queue, line);
+    arena_reset(&progress->scratch);
+}
+
 static bool deserves_tail(struct progress *progress, uint32_t job)
 {
     const struct outcome *outcome = &progress->outcomes[job];
@@ -238,6 +255,7 @@ struct run_observer progress_start(struct progress *progress, struct sweep *swee
                                  .job_started = on_job_started,
                                  .job_ended = on_job_ended,
                                  .job_waits = on_job_waits,
+                                 .queue_changed = on_queue_changed,
                                  .job_settled = on_job_settled,
                                  .cell_settled = on_cell_settled,
                                  .notice = on_notice,

@@ -76,7 +76,8 @@ static bool read_option(struct reader *reader, const char *word, struct assignme
 bool settings_parse(struct arena *arena, const struct arguments *arguments, const struct recipe *recipe,
                     struct settings *settings, struct strings *operands, struct error *error)
 {
-    *settings = (struct settings){.output = arguments->options[OPTION_OUTPUT]};
+    *settings =
+        (struct settings){.output = arguments->options[OPTION_OUTPUT], .executor = arguments->options[OPTION_EXECUTOR]};
     for (struct reader reader = {arena, arguments, recipe, 0}; reader.next < arguments->words.len;) {
         const struct word *word = &arguments->words.items[reader.next++];
         struct assignment assignment = {0};
@@ -96,7 +97,7 @@ bool settings_parse(struct arena *arena, const struct arguments *arguments, cons
 
 bool settings_are_empty(const struct settings *settings)
 {
-    return !settings->assignments.len && !settings->output;
+    return !settings->assignments.len && !settings->output && !settings->executor;
 }
 
 bool settings_apply(const struct settings *settings, struct recipe *recipe, struct error *error)
@@ -110,7 +111,11 @@ bool settings_apply(const struct settings *settings, struct recipe *recipe, stru
                     : !recipe_set(recipe, assignment->name, text, error))
             return false;
     }
-    return recipe_finish(recipe, settings->output, error);
+    if (!recipe_finish(recipe, settings->output, error))
+        return false;
+    if (settings->executor)
+        recipe->executor = text_equal(settings->executor, "slurm") ? EXECUTOR_SLURM : EXECUTOR_LOCAL;
+    return true;
 }
 
 struct value settings_to_value(struct arena *arena, const struct settings *settings, const struct recipe *recipe)
@@ -128,6 +133,8 @@ struct value settings_to_value(struct arena *arena, const struct settings *setti
     VEC_ADD(arena, &fields, {"assignments", value_list(assignments.items, assignments.len)});
     if (settings->output)
         VEC_ADD(arena, &fields, {"output", value_text(recipe->output)});
+    if (settings->executor)
+        VEC_ADD(arena, &fields, {"executor", value_text(settings->executor)});
     if (assignments.len && getcwd(folder, sizeof folder))
         VEC_ADD(arena, &fields, {"folder", value_text(arena_strdup(arena, folder))});
     return value_map(fields.items, fields.len);
@@ -141,7 +148,9 @@ static const char *text_field(struct value map, const char *name)
 
 struct settings settings_from_value(struct arena *arena, struct value value)
 {
-    struct settings settings = {.output = text_field(value, "output"), .folder = text_field(value, "folder")};
+    struct settings settings = {.output = text_field(value, "output"),
+                                .executor = text_field(value, "executor"),
+                                .folder = text_field(value, "folder")};
     struct value list = value_get(value, "assignments");
     for (size_t i = 0; list.kind == VALUE_LIST && i < list.len; i++) {
         struct value item = list.items[i], values = value_get(item, "values");
@@ -180,6 +189,10 @@ const char *settings_describe(struct arena *arena, const struct settings *settin
         const char *inside = path_below(recipe->root, settings->output);
         add_word(&out, "--output");
         add_word(&out, inside ? inside : settings->output);
+    }
+    if (settings->executor) {
+        add_word(&out, "--executor");
+        add_word(&out, settings->executor);
     }
     return buf_finish(&out, arena);
 }

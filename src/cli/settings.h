@@ -1,4 +1,4 @@
-/* What the command line says about a recipe: NAME=VALUE, the recipe's own options, and --output. */
+/* What the command line says about a recipe: NAME=VALUE, the recipe's own options, --output and --executor. */
 #pragma once
 
 #include "cli/arguments.h"
@@ -12,8 +12,8 @@ struct assignment {
 
 struct settings {
     VEC(struct assignment) assignments;
-    const char *output; /* or NULL */
-    const char *folder; /* where relative paths start, if they were typed elsewhere; or NULL */
+    const char *output, *executor; /* or NULL */
+    const char *folder;            /* where relative paths start, if they were typed elsewhere; or NULL */
 };
 
 /* Sorts the command line's words into settings and operands. */

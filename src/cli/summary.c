@@ -12,7 +12,7 @@ struct findings {
     size_t failed, unrun; /* of those that were not expected */
 };
 
-static void find(const struct sweep *sweep, struct findings *findings)
+static void find(const struct sweep *sweep, bool detached, struct findings *findings)
 {
     const struct outcome *outcomes = plan_outcomes(sweep->plan);
     struct buf line = {0};
@@ -21,7 +21,8 @@ static void find(const struct sweep *sweep, struct findings *findings)
         if (!outcome->selected)
             continue;
         tally_add(&findings->tally, outcome);
-        if (outcome->passed || outcome->expected)
+        bool left_to_slurm = detached && !outcome->result && !outcome->reason;
+        if (outcome->passed || outcome->expected || left_to_slurm)
             continue;
         ++*(outcome->result ? &findings->failed : &findings->unrun);
         /* The job that made another be skipped speaks for both. */
@@ -60,6 +61,9 @@ static void tell_circumstances(const struct sweep *sweep, const struct run_summa
         console_warn(console, "an input changed during the run, and made %zu result%s stale; '%s --stale' shows %s",
                      summary->outdated, plural(summary->outdated), sweep_advice(sweep, "report"),
                      summary->outdated == 1 ? "it" : "them");
+    if (summary->queued)
+        console_note(console, "Slurm has %zu job%s; '%s' shows where, and the next run goes on from there",
+                     summary->queued, plural(summary->queued), sweep_advice(sweep, "status"));
     if (signals_received())
         console_warn(console, "interrupted; what has finished is kept, and the next run does the rest");
     else if (summary->stopped)
@@ -83,7 +87,7 @@ static void tell_counts(struct console *console, const struct run_summary *summa
 bool summary_tell(const struct sweep *sweep, const struct run_summary *summary, double seconds)
 {
     struct findings findings = {0};
-    find(sweep, &findings);
+    find(sweep, summary->detached, &findings);
     bool passed = !findings.failed && !findings.unrun;
     tell_causes(sweep, &findings);
     tell_circumstances(sweep, summary);

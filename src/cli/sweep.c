@@ -81,7 +81,7 @@ bool sweep_load(struct sweep *sweep, struct arena *arena, struct console *consol
 void sweep_adopt(struct sweep *sweep, struct value settings)
 {
     struct settings last = settings_from_value(sweep->arena, settings);
-    sweep->settings = (struct settings){.output = last.output, .folder = last.folder};
+    sweep->settings = (struct settings){.output = last.output, .executor = last.executor, .folder = last.folder};
     sweep->recalled = settings.kind != VALUE_NULL;
     VEC_EACH (assignment, &last.assignments) {
         if (settings_find(sweep->recipe, assignment->name))

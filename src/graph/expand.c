@@ -231,6 +231,34 @@ bool expand_read_names(struct job_scope *scope, struct arena *arena, struct valu
     return true;
 }
 
+/* xbench gives these itself, or could not follow a job that has them. sbatch takes the start of a name for all of it.
+ */
+static bool is_reserved(const char *option)
+{
+    static const char *const reserved[] = {"array",     "chdir",  "clusters", "error",     "input",
+                                           "open-mode", "output", "parsable", "test-only", "quiet",
+                                           "wait",      "wrap",   "help",     "usage",     "version"};
+    for (size_t i = 0; i < COUNT_OF(reserved); i++)
+        if (text_starts(reserved[i], option))
+            return true;
+    return false;
+}
+
+uint32_t expand_slurm_pack(struct value options)
+{
+    const struct value *pack = value_find(options, "pack");
+    if (!pack)
+        return 1;
+    bool digits = pack->kind == VALUE_TEXT && pack->len <= 6 && strspn(pack->text, "0123456789") == pack->len;
+    return digits ? (uint32_t)strtoul(pack->text, NULL, 10) : 0;
+}
+
+const char *expand_slurm_time(struct value options)
+{
+    struct value time = value_get(options, "time");
+    return time.kind == VALUE_TEXT ? time.text : "";
+}
+
 static bool add_option(const struct formula *formula, struct field option, struct arena *arena, struct fields *options,
                        struct error *error)
 {
@@ -240,6 +268,8 @@ static bool add_option(const struct formula *formula, struct field option, struc
     if (!good)
         return FAIL_AT(error, formula->node->at, "'%s' must be a long option of sbatch, such as cpus-per-task",
                        option.name);
+    if (is_reserved(option.name))
+        return FAIL_AT(error, formula->node->at, "xbench cannot pass '%s' on to sbatch", option.name);
     struct value value = option.value;
     if (value.kind == VALUE_NULL || (value.kind == VALUE_BOOL && !value.boolean))
         return true;
@@ -270,5 +300,6 @@ bool expand_slurm(struct job_scope *scope, struct arena *arena, struct value *op
         if (!add_option(formula, map.fields[i], arena, &fields, error))
             return job_blame(scope, error);
     *options = value_map(fields.items, fields.len);
-    return true;
+    return expand_slurm_pack(*options) ||
+           FAIL_AT(error, formula->node->at, "'pack' must be a count of jobs, from 1 to 999999");
 }

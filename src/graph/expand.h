@@ -77,3 +77,7 @@ bool expand_read_names(struct job_scope *scope, struct arena *arena, struct valu
 
 /* A mapping of sbatch's long options to text, or to true for one without a value. Nulls are left out. */
 bool expand_slurm(struct job_scope *scope, struct arena *arena, struct value *options, struct error *error);
+/* The time limit among those options, or "". */
+const char *expand_slurm_time(struct value options);
+/* How many jobs go in one task. */
+uint32_t expand_slurm_pack(struct value options);

@@ -47,7 +47,7 @@ bool supervisor_start(struct supervisor *supervisor, int peer, struct error *err
     return (supervisor->signals >= 0 && supervisor->birth != MAP_FAILED) || FAIL_SYSTEM(error, "cannot start a worker");
 }
 
-static void take_events(struct supervisor *supervisor, double deadline)
+void supervisor_pause(struct supervisor *supervisor, double deadline)
 {
     struct pollfd events[] = {{supervisor->signals, POLLIN, 0}, {supervisor->peer, POLLRDHUP, 0}};
     if (poll(events, COUNT_OF(events), clock_poll_timeout(deadline)) <= 0)
@@ -67,7 +67,7 @@ static void take_events(struct supervisor *supervisor, double deadline)
 
 bool supervisor_cancelled(struct supervisor *supervisor)
 {
-    take_events(supervisor, 0);
+    supervisor_pause(supervisor, 0);
     return supervisor->cancelled;
 }
 
@@ -194,7 +194,7 @@ static void end_descendants(struct child *child)
             contain_signal(SIGKILL, NULL, NULL);
         else if (!warned.len)
             contain_signal(SIGTERM, NULL, &warned);
-        take_events(child->supervisor, clock_steady() + ENDING_POLL_SECONDS);
+        supervisor_pause(child->supervisor, clock_steady() + ENDING_POLL_SECONDS);
     }
     VEC_RELEASE(&warned);
 }
@@ -236,7 +236,7 @@ struct ending process_run(struct supervisor *supervisor, const struct launch *la
         double next = check_limits(&child);
         if (child.ending.how != ENDED_ITSELF)
             break;
-        take_events(supervisor, next);
+        supervisor_pause(supervisor, next);
     }
     end_descendants(&child);
     if (supervisor->birth->failure)

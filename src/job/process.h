@@ -20,6 +20,8 @@ bool supervisor_start(struct supervisor *supervisor, int peer, struct error *err
 void supervisor_signals(sigset_t *set);
 /* Takes in what has come, and says whether the work is cancelled. */
 bool supervisor_cancelled(struct supervisor *supervisor);
+/* Waits until the steady deadline, or a signal. */
+void supervisor_pause(struct supervisor *supervisor, double deadline);
 
 struct launch {
     const char *program; /* NULL: look argv[0] up on this process's PATH */
@@ -32,7 +34,16 @@ struct launch {
     bool despite_cancel;     /* only hurrying ends it */
 };
 
-enum ended { ENDED_ITSELF, ENDED_UNSTARTED, ENDED_TIMEOUT, ENDED_STALL, ENDED_RULE, ENDED_PATTERN, ENDED_CANCEL };
+enum ended {
+    ENDED_ITSELF,
+    ENDED_UNSTARTED,
+    ENDED_TIMEOUT,
+    ENDED_STALL,
+    ENDED_RULE,
+    ENDED_PATTERN,
+    ENDED_CANCEL,
+    ENDED_SLURM_LIMIT, /* never from process_run, which cannot tell it from a cancel */
+};
 
 struct ending {
     enum ended how;

@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "job/errand.h"
+#include "job/eviction.h"
 #include "job/work.h"
 #include "store/store.h"
 
@@ -56,6 +57,19 @@ static void give_up(struct job_run *run, enum reply_kind kind, const char *text)
     run->reply.text = text;
 }
 
+/* Whatever a command does once Slurm has begun to end it, it has not ended by itself. */
+static void heed_eviction(const struct server *server, struct ending *ending)
+{
+    if (!server->on_cluster || (ending->how != ENDED_ITSELF && ending->how != ENDED_CANCEL))
+        return;
+    enum eviction eviction = eviction_find(server->cluster.log, server->cluster.log_start);
+    if (eviction == EVICTION_NONE)
+        return;
+    bool is_result = eviction == EVICTION_TIME_LIMIT && server->cluster.time_limit;
+    ending->how = is_result ? ENDED_SLURM_LIMIT : ENDED_CANCEL;
+    ending->reason = is_result ? "Slurm ended it at its time limit" : "interrupted";
+}
+
 /* Runs the command once, in a folder that is empty but for xbench's own files. */
 static bool launch_command(struct job_run *run, struct ending *ending, struct error *error)
 {
@@ -77,6 +91,7 @@ static bool launch_command(struct job_run *run, struct ending *ending, struct er
         return false;
     *ending = process_run(&run->server->supervisor, &launch, work->arena);
     work_close_streams(launch.descriptors);
+    heed_eviction(run->server, ending);
     if (ending->how != ENDED_ITSELF && ending->how != ENDED_UNSTARTED)
         errand_recover(&run->errands, &spec->recover, &run->reply);
     if (ending->how == ENDED_UNSTARTED || ending->how == ENDED_CANCEL)
@@ -89,7 +104,7 @@ static double in_microseconds(double seconds)
     return round(seconds * 1e6) / 1e6;
 }
 
-static void note_ending(struct work *work, const struct ending *ending)
+static void note_ending(const struct server *server, struct work *work, const struct ending *ending)
 {
     struct record *record = &work->record;
     record->result.ran = true;
@@ -106,6 +121,10 @@ static void note_ending(struct work *work, const struct ending *ending)
         bool stalled = ending->how == ENDED_STALL;
         record->ended_by = stalled ? "stall" : "timeout";
         record->ended_limit = spec_limit_text(work->arena, stalled ? work->spec->stall : work->spec->timeout);
+        record->ended_status = "timeout";
+    } else if (ending->how == ENDED_SLURM_LIMIT) {
+        record->ended_by = "slurm";
+        record->ended_limit = server->cluster.time_limit;
         record->ended_status = "timeout";
     } else {
         record->ended_by = "rule";
@@ -150,10 +169,11 @@ static bool attempt_job(struct job_run *run, uint32_t attempt, struct verdict *v
     if (work->spec->argv.len) {
         if (!launch_command(run, &ending, error))
             return false;
-        errand_guards(&run->errands, &run->request->guards, true, &run->reply);
+        if (ending.how != ENDED_SLURM_LIMIT)
+            errand_guards(&run->errands, &run->request->guards, true, &run->reply);
         if (run->reply.kind != REPLY_DONE)
             return true;
-        note_ending(work, &ending);
+        note_ending(run->server, work, &ending);
     }
     work->files = files_new(work->arena, &work->places);
     work_check_inputs(work, run->start);
@@ -240,7 +260,9 @@ static bool run_job(struct job_run *run, struct error *error)
             return false;
         if (run->reply.kind != REPLY_DONE)
             break;
-        if (!verdict.reason || !verdict.rule || verdict.rule->retry < attempt || run->reply.recovery_failed)
+        bool out_of_time = work->record.ended_by && text_equal(work->record.ended_by, "slurm");
+        if (!verdict.reason || !verdict.rule || verdict.rule->retry < attempt || run->reply.recovery_failed ||
+            out_of_time)
             return finish_record(run, error);
         if (supervisor_cancelled(&run->server->supervisor))
             give_up(run, REPLY_UNFINISHED, "interrupted");

@@ -11,6 +11,13 @@ struct server {
     /* The last read plan, since most jobs have the one before's. */
     struct arena plan_arena;
     const struct read_plan *plan;
+
+    bool on_cluster;
+    struct {
+        int log; /* as for eviction_find */
+        off_t log_start;
+        const char *time_limit; /* for the record of a job that runs into it; NULL if that is no result */
+    } cluster;
 };
 
 /* `peer` is as for supervisor_start. */

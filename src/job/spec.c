@@ -83,6 +83,7 @@ void request_codec(struct codec *codec, struct request *request)
         codec_optional_text(codec, &guard->busy);
         codec_optional_text(codec, &guard->message);
         codec_bool(codec, &guard->after);
+        codec_double(codec, &guard->wait);
     }
     codec_strings(codec, &request->stamp);
 }

@@ -19,7 +19,11 @@ struct guard {
     struct strings argv;
     const char *busy, *message; /* may be NULL */
     bool after;
+    double wait; /* how long it may say busy */
 };
+
+/* How often a job runs again because a guard said busy after it. */
+enum { GUARD_MOST_RERUNS = 3 };
 
 struct guards {
     VEC_FIELDS(struct guard);

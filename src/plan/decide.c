@@ -5,6 +5,7 @@
 #include "plan/explain.h"
 #include "plan/needs.h"
 #include "store/kept.h"
+#include "store/submitted.h"
 
 static bool judge_member(struct plan *plan, struct member *member, struct arena *arena, struct error *error)
 {
@@ -122,7 +123,8 @@ static bool may_restore(const struct plan *plan, const struct decision *decision
         const struct job_plan *job = &plan->jobs[member->job];
         bool forced = job->forced && plan->strictness == STRICT_RUN;
         if (takes_part(member) &&
-            (job->no_restore || job->cell_deleted || forced || cause_asks_for_rerun(member->cause)))
+            (job->no_restore || job->cell_deleted || forced || cause_asks_for_rerun(member->cause) ||
+             submitted_holds(plan->store->submitted, member->resolved.scope->name)))
             return false;
     }
     return plan->strictness != STRICT_FINAL;

@@ -112,6 +112,10 @@ static bool limit_has_changed(const struct plan *plan, const struct resolved *re
     }
     struct limits limits;
     struct error ignored;
+    struct value options;
+    if (text_equal(entry->ended_by, "slurm"))
+        return !expand_slurm(resolved->scope, arena, &options, &ignored) ||
+               !text_equal(entry->ended_limit, expand_slurm_time(options));
     if (!expand_limits(resolved->scope, arena, &limits, &ignored))
         return true;
     double seconds = text_equal(entry->ended_by, "stall") ? limits.stall : limits.timeout;

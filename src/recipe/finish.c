@@ -68,6 +68,7 @@ static bool settle_jobs(struct recipe *recipe, struct error *error)
         recipe->jobs = (uint32_t)parallel_cpu_count();
         return true;
     }
+    recipe->jobs_counted = value.kind != VALUE_NULL;
     return formula_count(keys->jobs, recipe_scope(recipe), keys->arena, 1, MOST_JOBS_AT_ONCE, &recipe->jobs, error) ||
            formula_refuse(keys->jobs, "a count from 1, or auto", value, error);
 }

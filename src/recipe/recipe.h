@@ -91,8 +91,9 @@ struct recipe {
 
     /* Set by recipe_finish. */
     const char *output;
-    uint32_t jobs; /* `auto` is already a count */
-    enum executor executor;
+    uint32_t jobs;          /* `auto` is already a count */
+    bool jobs_counted;      /* the recipe gives `jobs` as a number */
+    enum executor executor; /* as the recipe says, which --executor may then replace */
     uint32_t keep;
     int failure_exit;
     /* Changes whenever the files' text or a setting does. It does not cover the environment or other files. */

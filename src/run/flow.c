@@ -4,6 +4,7 @@
 #include "plan/needs.h"
 #include "run/folders.h"
 #include "run/signals.h"
+#include "run/slurm.h"
 
 #include <stdio.h>
 
@@ -195,7 +196,11 @@ static bool enqueue(struct run *run, const struct decision *decision, struct are
             demand_add(&demand, arena, *use);
         demand.exclusive = graph_target(run->graph, member->job)->exclusive;
     }
-    queues_push(&run->queues, &demand, decision->items[0].job);
+    bool taken = false;
+    if (run->slurm && !slurm_offer(run, decision, &demand, arena, &taken, error))
+        return false;
+    if (!taken)
+        queues_push(&run->queues, &demand, decision->items[0].job);
     return true;
 }
 

@@ -9,6 +9,7 @@
 #include "store/kept.h"
 #include "store/output.h"
 #include "store/publish.h"
+#include "store/submitted.h"
 #include "table/json.h"
 
 #include <dirent.h>
@@ -29,7 +30,8 @@ static bool empty_cell(struct plan *plan, const char *cell, struct arena *arena,
         return file_was_absent(error);
     VEC_EACH (entry, &entries) {
         const char *job = path_join(arena, cell, entry->name);
-        if (entry->type == DT_DIR && kept_is_job_folder(plan->store, store_path(plan->store, arena, job)) &&
+        if (entry->type == DT_DIR && !submitted_holds(plan->store->submitted, job) &&
+            kept_is_job_folder(plan->store, store_path(plan->store, arena, job)) &&
             !(publish_withdraw(plan->store, job, NULL, error) && set_aside(plan, job, true, error)))
             return false;
     }

@@ -17,6 +17,7 @@ static struct queue *queue_for(struct queues *queues, const struct demand *deman
 {
     struct buf key = {0};
     pack_number(&key, demand->exclusive);
+    pack_number(&key, demand->lane);
     VEC_EACH (use, &demand->uses) {
         pack_number(&key, use->resource);
         pack_number(&key, use->amount);
@@ -24,7 +25,7 @@ static struct queue *queue_for(struct queues *queues, const struct demand *deman
     uint32_t number = map_intern(&queues->demands, queues->arena, key.data, key.len);
     buf_release(&key);
     if (number == queues->all.len) {
-        struct queue queue = {.demand.exclusive = demand->exclusive, .announced = NO_ID};
+        struct queue queue = {.demand = {.exclusive = demand->exclusive, .lane = demand->lane}, .announced = NO_ID};
         VEC_EACH (use, &demand->uses)
             VEC_ADD(queues->arena, &queue.demand.uses, *use);
         VEC_PUSH(&queues->all, queue);

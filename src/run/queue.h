@@ -8,6 +8,7 @@
 struct demand {
     VEC(struct resource_use) uses;
     bool exclusive;
+    uint32_t lane; /* 0 for a job that runs here; else it tells apart those that cannot share an sbatch */
 };
 
 struct queue {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "run/folders.h"
 #include "run/signals.h"
+#include "run/slurm.h"
 #include "run/task.h"
 #include "store/index.h"
 
@@ -98,9 +99,14 @@ static void heed_signals(struct run *run, struct timers *timers)
             worker_cancel(&(*task)->worker, count > 1);
 }
 
+static bool has_work(const struct run *run)
+{
+    return run->busy || run->queues.jobs || (run->slurm && slurm_is_busy(run));
+}
+
 static bool checkpoint_is_wanted(const struct run *run)
 {
-    return run->news && !run->exclusive && !run->stopping && (run->busy || run->queues.jobs);
+    return run->news && !run->exclusive && !run->stopping && has_work(run);
 }
 
 static void checkpoint(struct run *run, struct timers *timers)
@@ -126,6 +132,7 @@ static void wait_for_events(struct run *run, struct timers *timers)
         events[i] = (struct pollfd){run->tasks.items[i]->busy ? run->tasks.items[i]->worker.socket : -1, POLLIN, 0};
     events[count] = (struct pollfd){signals_descriptor(), POLLIN, 0};
     double deadline = fmin(fmin(timers->retry, timers->tick), timers->abandon);
+    deadline = run->slurm ? fmin(deadline, slurm_deadline(run)) : deadline;
     poll(events, count + 1,
          clock_poll_timeout(checkpoint_is_wanted(run) ? fmin(deadline, timers->checkpoint) : deadline));
     if (events[count].revents)
@@ -156,9 +163,11 @@ static void loop(struct run *run)
     for (;;) {
         heed_signals(run, &timers);
         flow_advance(run);
+        if (run->slurm)
+            slurm_step(run);
         checkpoint(run, &timers);
         dispatch(run, &timers);
-        if (!run->busy && !run->queues.jobs && !run->woken.len)
+        if (!has_work(run) && !run->woken.len)
             return;
         if (signals_count() == timers.signals_seen && !run->woken.len)
             wait_for_events(run, &timers);
@@ -242,9 +251,7 @@ static bool prepare(struct run *run, struct error *error)
     if (waitid(P_ALL, 0, &(siginfo_t){0}, WEXITED | WNOHANG | WNOWAIT) == 0)
         contain_signal(0, NULL, &run->strangers);
     contain_adopt_orphans();
-    if (graph->recipe->executor != EXECUTOR_LOCAL)
-        return FAIL(error, "this xbench can run jobs on this machine only");
-    return run->stock != NULL;
+    return run->stock && slurm_open(run, error);
 }
 
 bool run_sweep(struct plan *plan, const struct results *results, const struct run_options *options,
@@ -271,6 +278,8 @@ bool run_sweep(struct plan *plan, const struct results *results, const struct ru
     }
     summary->commit = run.commit ? arena_strdup(plan->arena, run.commit) : NULL;
     summary->dirty = run.dirty;
+    if (run.slurm)
+        slurm_close(&run);
     tasks_release(&run);
     queues_release(&run.queues);
     map_release(&run.notices);

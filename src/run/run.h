@@ -25,6 +25,8 @@ struct run_observer {
     /* A job waits for something outside this run, such as "the lock /tmp/ipu.lock". NULL: it no longer does. Of many
      * jobs that wait for one thing, only the first is told of. */
     void (*job_waits)(void *context, uint32_t job, const char *what);
+    /* Where the jobs that Slurm has are: "8 running", "12 queued (Priority)" ... */
+    void (*queue_changed)(void *context, const struct strings *counts);
     /* Once for every job, selected or not. One that was left pending when the run stopped has no reason. */
     void (*job_settled)(void *context, uint32_t job, enum settled_by how);
     /* Once for every cell, when its row is final. */
@@ -41,7 +43,7 @@ struct run_observer {
 
 struct run_options {
     uint32_t slots;   /* -j */
-    bool slots_given; /* by the command line or the recipe */
+    bool slots_given; /* so it also bounds the tasks in Slurm's queue */
     bool fail_fast;
     bool detach;
     struct run_observer observer;
@@ -50,6 +52,8 @@ struct run_options {
 struct run_summary {
     size_t ran, fresh, restored, reread; /* of selected jobs */
     size_t outdated;                     /* results that an input's change during the run has made pending */
+    size_t queued;                       /* jobs that Slurm still has */
+    bool detached;
     bool guard_stopped;
     const char *stopped; /* why no more jobs were started, or NULL */
     const char *commit;  /* that the first job started at, or NULL; it lives as long as the plan */

@@ -35,6 +35,7 @@ struct run {
     struct ids woken;        /* units to look at again */
     struct queues queues;
     struct stock *stock;
+    struct slurm *slurm; /* or NULL */
     VEC(struct task *) tasks;
     size_t busy, slots;
     struct pids strangers; /* children that this process had before the run */

@@ -29,6 +29,7 @@ struct shelf {
 };
 
 struct stock {
+    const struct recipe *recipe;
     VEC(struct shelf) shelves;
     uint32_t pass;
 };
@@ -36,6 +37,7 @@ struct stock {
 struct stock *stock_new(struct arena *arena, const struct recipe *recipe, struct error *error)
 {
     struct stock *stock = ARENA_NEW(arena, struct stock);
+    stock->recipe = recipe;
     for (uint32_t resource = 0; resource < recipe->resources.len; resource++) {
         struct shelf shelf = {.name = recipe->resources.items[resource].name};
         if (!resource_pool(recipe, resource, arena, &shelf.pool, error))
@@ -51,6 +53,11 @@ struct stock *stock_new(struct arena *arena, const struct recipe *recipe, struct
         VEC_ADD(arena, &stock->shelves, shelf);
     }
     return stock;
+}
+
+const struct pool *stock_pool(const struct stock *stock, uint32_t resource)
+{
+    return &stock->shelves.items[resource].pool;
 }
 
 void stock_begin_pass(struct stock *stock)
@@ -103,9 +110,10 @@ static enum claim_result take_device(struct device *device, struct arena *arena,
                                      struct refusal *refusal)
 {
     double now = clock_steady();
-    const char *lock = device->rules.lock;
+    bool here = !claim->demand.lane;
+    const char *lock = here ? device->rules.lock : NULL;
     struct error error;
-    if (device->retry_at > now) {
+    if (here && device->retry_at > now) {
         refuse(refusal, device->said, device->retry_at);
         return CLAIM_OUTSIDE;
     }
@@ -147,26 +155,44 @@ static enum claim_result take_devices(struct shelf *shelf, uint32_t amount, stru
     return wanted ? CLAIM_OUTSIDE : CLAIM_TAKEN;
 }
 
+static void hand_over_device(const struct stock *stock, struct device *device, struct arena *arena, struct claim *claim)
+{
+    const struct resource_rules *rules = &device->rules;
+    const char *resource = stock->shelves.items[device->resource].name;
+    if (device->name) {
+        device->taken = true;
+        claim->names = claim->names ? claim->names : ARENA_ARRAY(arena, const char *, stock->shelves.len);
+        const char **names = &claim->names[device->resource];
+        *names = *names ? arena_printf(arena, "%s,%s", *names, device->name) : device->name;
+        resource = arena_printf(arena, "%s %s", resource, device->name);
+    }
+    if (rules->guard.len) {
+        VEC_ADD(arena, &claim->guards,
+                {resource, rules->guard, rules->busy, rules->message, rules->after, rules->wait});
+        VEC_ADD(arena, &claim->guarded, device);
+    }
+    if (rules->lock && claim->demand.lane)
+        VEC_ADD(arena, &claim->lock_files, rules->lock);
+}
+
 static void hand_over(struct stock *stock, struct arena *arena, struct claim *claim)
 {
     VEC_EACH (use, &claim->demand.uses)
         stock->shelves.items[use->resource].free -= use->amount;
-    VEC_EACH (held, &claim->devices) {
-        struct device *device = *held;
-        const struct resource_rules *rules = &device->rules;
-        const char *resource = stock->shelves.items[device->resource].name;
-        if (device->name) {
-            device->taken = true;
-            claim->names = claim->names ? claim->names : ARENA_ARRAY(arena, const char *, stock->shelves.len);
-            const char **names = &claim->names[device->resource];
-            *names = *names ? arena_printf(arena, "%s,%s", *names, device->name) : device->name;
-            resource = arena_printf(arena, "%s %s", resource, device->name);
-        }
-        if (rules->guard.len) {
-            VEC_ADD(arena, &claim->guards, {resource, rules->guard, rules->busy, rules->message, rules->after});
-            VEC_ADD(arena, &claim->guarded, device);
-        }
-    }
+    VEC_EACH (device, &claim->devices)
+        hand_over_device(stock, *device, arena, claim);
+}
+
+bool stock_add_device(struct stock *stock, uint32_t resource, const char *name, struct arena *arena,
+                      struct claim *claim, struct error *error)
+{
+    struct device *device = ARENA_NEW(arena, struct device);
+    *device = (struct device){.resource = resource, .name = name};
+    if (!resource_rules(stock->recipe, resource, name, arena, &device->rules, error))
+        return false;
+    VEC_ADD(arena, &claim->devices, device);
+    hand_over_device(stock, device, arena, claim);
+    return true;
 }
 
 enum claim_result stock_claim(struct stock *stock, const struct demand *demand, struct arena *arena,

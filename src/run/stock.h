@@ -13,7 +13,8 @@ struct claim {
     struct demand demand;
     VEC(struct device *) devices; /* a resource without devices has one that stands for it */
     struct descriptors locks;
-    const char **names; /* for each resource, the devices that it gave, joined by commas; NULL if none has any */
+    struct strings lock_files; /* for a demand with a lane: its locks are taken, and its guards asked, on the node */
+    const char **names;        /* for each resource, the devices that it gave, joined by commas; NULL if none has any */
     struct guards guards;
     VEC(struct device *) guarded; /* for each of those, its device */
 };
@@ -33,10 +34,15 @@ struct refusal {
 /* It lives as long as the arena. Returns NULL for a mistake in the recipe. */
 struct stock *stock_new(struct arena *arena, const struct recipe *recipe, struct error *error);
 
+const struct pool *stock_pool(const struct stock *stock, uint32_t resource);
+
 /* Starts a pass over the waiting jobs, in order. Within it, what one job has waited for is refused to all after it. */
 void stock_begin_pass(struct stock *stock);
 enum claim_result stock_claim(struct stock *stock, const struct demand *demand, struct arena *arena,
                               struct claim *claim, struct refusal *refusal);
+/* Adds a device that is none of the stock's, since a scheduler gives it. */
+bool stock_add_device(struct stock *stock, uint32_t resource, const char *name, struct arena *arena,
+                      struct claim *claim, struct error *error);
 void stock_release(struct stock *stock, struct claim *claim);
 
 /* Notes what the claim's guards said. If one says busy, the result is whether to give up waiting: for so long it has,

@@ -3,11 +3,12 @@
 #include "base/clock.h"
 #include "job/process.h"
 #include "run/signals.h"
+#include "run/slurm.h"
 
 #include <poll.h>
 #include <sys/wait.h>
 
-enum { MOST_RERUNS_FOR_A_GUARD = 3, ORPHAN_POLL_MS = 20 };
+enum { ORPHAN_POLL_MS = 20 };
 
 struct task *task_idle(struct run *run)
 {
@@ -32,6 +33,8 @@ static void release(struct run *run, struct task *task)
 {
     run->exclusive = run->exclusive && !task->claim.demand.exclusive;
     stock_release(run->stock, &task->claim);
+    if (run->slurm)
+        slurm_note_room(run);
     arena_reset(&task->arena);
     task->busy = false;
     run->busy--;
@@ -216,7 +219,7 @@ static void take_busy(struct run *run, struct task *task, const struct reply *re
     if (!task->asking_guards) {
         run_notice(run, "the result of %s does not count: after it, %s",
                    task->decision.items[task->at].resolved.scope->name, reply->text);
-        give_up |= ++run->jobs[task->job].spoiled_by_guard > MOST_RERUNS_FOR_A_GUARD;
+        give_up |= ++run->jobs[task->job].spoiled_by_guard > GUARD_MOST_RERUNS;
     }
     if (!give_up) {
         reconsider(run, task);

@@ -35,6 +35,15 @@ bool turn_begin(struct run *run, const struct member *member, const char *const 
     return true;
 }
 
+void turn_warn_spoiled(struct run *run, struct cause cause, struct arena *arena)
+{
+    const struct files *files = run->plan->store->files;
+    run_notice(run,
+               "%s is an input, and was written while a job ran, so that result does not count. If the job itself "
+               "writes it, it belongs in $dir, `outputs` or `ignore`",
+               places_show(&files->places, arena, files_name(files, cause.file)));
+}
+
 static void explain_spoiling(struct run *run, struct cause cause, struct arena *arena, struct turn *turn)
 {
     const struct files *files = run->plan->store->files;
@@ -44,10 +53,7 @@ static void explain_spoiling(struct run *run, struct cause cause, struct arena *
               cause.kind == CAUSE_SPOILED ? "while the job ran" : "as the job ended");
     turn->reason = error_line(&line, arena);
     if (cause.kind == CAUSE_SPOILED)
-        run_notice(run,
-                   "%s is an input, and was written while a job ran, so that result does not count. If the job itself "
-                   "writes it, it belongs in $dir, `outputs` or `ignore`",
-                   shown);
+        turn_warn_spoiled(run, cause, arena);
 }
 
 void turn_record(struct run *run, struct member *member, const struct record *record, struct arena *arena,

@@ -21,5 +21,8 @@ bool turn_begin(struct run *run, const struct member *member, const char *const 
 void turn_record(struct run *run, struct member *member, const struct record *record, struct arena *arena,
                  struct turn *turn);
 
+/* Says what to do about an input that was written while a job ran. */
+void turn_warn_spoiled(struct run *run, struct cause cause, struct arena *arena);
+
 /* Settles the unit: with its results if every member's is current, and otherwise without. Applies the stop policies. */
 void turn_settle_unit(struct run *run, const struct decision *decision, const struct turn *turns, struct arena *arena);

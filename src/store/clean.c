@@ -7,6 +7,7 @@
 #include "store/ledger.h"
 #include "store/marker.h"
 #include "store/publish.h"
+#include "store/submitted.h"
 
 #include <dirent.h>
 #include <unistd.h>
@@ -16,10 +17,13 @@ struct sweep {
     struct cleaning *cleaning;
     struct arena arena;
     struct error *error;
+    struct map held_cells; /* they have a job on a cluster, which may have no folder yet */
 };
 
 static enum clean_choice choose(const struct sweep *sweep, const char *job)
 {
+    if (submitted_holds(sweep->store->submitted, job))
+        return CLEAN_NOTHING;
     return sweep->cleaning->choose ? sweep->cleaning->choose(sweep->cleaning->context, job) : CLEAN_JOB;
 }
 
@@ -118,7 +122,7 @@ static bool clean_cell(struct sweep *sweep, const char *cell)
     struct folder_entries entries;
     if (!list(sweep, cell, &entries))
         return false;
-    size_t jobs = 0, left = 0;
+    size_t jobs = 0, left = map_find(&sweep->held_cells, cell, strlen(cell)) != NO_ID;
     VEC_EACH (entry, &entries) {
         const char *name = path_join(&sweep->arena, cell, entry->name);
         bool gone = true;
@@ -214,14 +218,24 @@ static bool clean_own_files(struct sweep *sweep)
     return true;
 }
 
+static void find_held_cells(struct sweep *sweep)
+{
+    const struct submitted *submitted = sweep->store->submitted;
+    VEC_EACH (job, &submitted->names.keys)
+        if (submitted_holds(submitted, job->data))
+            map_add(&sweep->held_cells, job->data, strcspn(job->data, "/"));
+}
+
 bool clean_store(struct store *store, struct cleaning *cleaning, struct error *error)
 {
     struct sweep sweep = {.store = store, .cleaning = cleaning, .error = error};
     if (!store_exists(store->places.output))
         return true;
-    bool ok = clean_holdings(&sweep) &&
-              (cleaning->choose ? clean_kept(&sweep, "") : remove_name(&sweep, KEPT_FOLDER, true)) &&
-              clean_folders(&sweep) && (cleaning->choose || clean_own_files(&sweep));
+    find_held_cells(&sweep);
+    bool whole = !cleaning->choose && !sweep.held_cells.keys.len;
+    bool ok = clean_holdings(&sweep) && (whole ? remove_name(&sweep, KEPT_FOLDER, true) : clean_kept(&sweep, "")) &&
+              clean_folders(&sweep) && (!whole || clean_own_files(&sweep));
+    map_release(&sweep.held_cells);
     arena_release(&sweep.arena);
     return ok;
 }

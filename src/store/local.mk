@@ -16,6 +16,7 @@ libxbench_a_SOURCES += \
 	src/store/publish.c src/store/publish.h \
 	src/store/record.c src/store/record.h \
 	src/store/store.c src/store/store.h \
+	src/store/submitted.c src/store/submitted.h \
 	src/store/result.h
 
 unit_tests += tests/unit/store_test

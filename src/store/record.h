@@ -39,7 +39,7 @@ struct record {
     struct strings spoiled;     /* inputs that were written while the job ran */
     bool depfile_missing;
 
-    /* If xbench ended the job: "timeout", "stall" or "rule", and the limit or pattern that it went by. */
+    /* If the job was ended: by "timeout", "stall", "rule" or "slurm", and the limit or pattern that it went by. */
     const char *ended_by, *ended_limit;
     const char *ended_status, *ended_reason;
 

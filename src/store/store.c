@@ -6,6 +6,7 @@
 #include "store/index.h"
 #include "store/ledger.h"
 #include "store/marker.h"
+#include "store/submitted.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -167,7 +168,8 @@ struct store *store_open(struct arena *arena, const struct store_request *reques
     store->files = files_new(arena, &store->places);
     store->index = index_load(arena, store_path(store, arena, STORE_FOLDER "/index"), store->files);
     store->ledger = ledger_load(arena, store_path(store, arena, STORE_FOLDER "/ledger"));
-    return store;
+    store->submitted = submitted_load(arena, request->output, store->writable, error);
+    return store->submitted ? store : NULL;
 }
 
 bool store_save(struct store *store, struct error *error)

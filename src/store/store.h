@@ -33,6 +33,7 @@ struct store {
     struct files *files;
     struct index *index;
     struct ledger *ledger;
+    struct submitted *submitted;
 };
 
 /* The store, and with it the lock, lasts as long as the arena. A refused folder is an ERROR_INPUT, and trouble with the
