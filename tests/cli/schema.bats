@@ -51,3 +51,16 @@ EOF
     mapfile -t variables < <(grep -rhoP --include='*.c' '"\KXBENCH_[A-Z_]+' "$SOURCE/src")
     assert_contains "$page" XBENCH_DIR "${variables[@]}"
 }
+
+@test "the manual mentions every key and option" {
+    local word command missing=()
+    cat "$SOURCE"/docs/*.md >manual
+    for word in $("$XBENCH" schema | jq -r '.properties, .definitions[].properties // {} | keys[]' | sort -u) \
+        $(for command in $("$XBENCH" --internal-complete '' | sed 1d | cut -f 1); do
+            "$XBENCH" --internal-complete "$command" -- | sed 1d | cut -f 1
+        done | sort -u); do
+        grep -qE -- "\`([^\`]*[ {])?${word}[]\`:,} []" manual || missing+=("$word")
+    done
+    assert_equal "${missing[*]}" ''
+    [ "$word" = --yes ]
+}
