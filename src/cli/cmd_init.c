@@ -124,10 +124,9 @@ static void tell_next(struct arena *arena, struct console *console, const struct
     }
     if (!text_equal(path, DEFAULT_RECIPE))
         buf_printf(&words, " %s", path);
-    const char *start = buf_finish(&words, arena), *run = run_command(arena, start, path);
-    const char *help = arena_printf(arena, "%s --help", start);
-    int width = (int)(strlen(run) > strlen(help) ? strlen(run) : strlen(help));
-    console_print(console, "  %-*s  # run it\n  %-*s  # list its options and targets\n", width, run, width, help);
+    const char *start = buf_finish(&words, arena);
+    console_print(console, "To run it:        %s\nFor its options:  %s --help\n", run_command(arena, start, path),
+                  start);
 }
 
 static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
@@ -150,7 +149,7 @@ static int perform(struct arena *arena, struct console *console, const struct ar
     console_print(console, "Wrote %s", recipe.name);
     if (absent.len > 1)
         console_print(console, " and %zu file%s that it uses", absent.len - 1, plural(absent.len - 1));
-    console_print(console, ". Next:\n");
+    console_print(console, ".\n");
     tell_next(arena, console, arguments, recipe.name);
     return EXIT_OK;
 }

@@ -11,7 +11,7 @@ shipped() {
     xbench -2
     assert_contains "$stderr" "'xbench init'"
     xbench init
-    assert_contains "$output" 'Wrote xbench.yaml' '  xbench  '
+    assert_contains "$output" 'Wrote xbench.yaml' $'To run it:        xbench\n'
     assert_equal "$(ls -A)" xbench.yaml
     xbench
     assert_contains "$output" 'size (bytes)'
@@ -56,6 +56,11 @@ shipped() {
         assert_contains "$output" "Targets of $name.yaml"
     done
     assert_lines "$(ls compression)" compression compression.yaml
+}
+
+@test "the suggested command has a blank for each required parameter" {
+    xbench init kernel-fixtures
+    assert_contains "$output" 'xbench kernel-fixtures.yaml sdk=...'
 }
 
 @test "a copied example builds from its own sources" {
