@@ -173,6 +173,18 @@ EOF
     PYTHONPATH=$DOUBLES PYTHONDONTWRITEBYTECODE=1 page docs/from-scripts.md
 }
 
+@test "docs/clusters.md" {
+    shipped repeat-sweep recipes
+    sed -i 's/values: 1\.\.8/values: 1/; s/values: &families \[.*\],/values: \&families [flash],/' recipes/repeat-sweep.yaml
+    write src/Makefile <<<'bench: ; cp /bin/true bench'
+    rm "$SCRATCH"/bin/s{batch,queue,cancel,acct,control,info,run}
+    python_with jsonschema,yaml -c 'import sys; print(sys.executable)' >"$SCRATCH/python"
+    run without_bats "$SOURCE/tests/slurm-cluster" "$(<"$SCRATCH/python")" -B "$SOURCE/tests/cli/examples.py" \
+        "$SOURCE/docs/clusters.md"
+    [ "$status" != 77 ] || [ -n "${XBENCH_NEED_CLUSTER-}" ] || skip "${lines[0]}"
+    assert_equal "$status" 0
+}
+
 @test "the other pages" {
     local path count=0
     for path in "$SOURCE"/docs/*.md; do

@@ -49,7 +49,7 @@ EOF
     done
     assert_equal "$command $option" 'schema --version'
     mapfile -t variables < <(grep -rhoP --include='*.c' '"\KXBENCH_[A-Z_]+' "$SOURCE/src")
-    assert_contains "$page" XBENCH_DIR "${variables[@]}"
+    assert_contains "$(sed -n '/^ENVIRONMENT/,/^FILES/p' <<<"$page")" XBENCH_DIR "${variables[@]}"
 }
 
 @test "the manual mentions every key and option" {
