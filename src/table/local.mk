@@ -16,8 +16,10 @@ libxbench_a_SOURCES += \
 	src/table/sql_check.c \
 	src/table/sql_database.c src/table/sql_database.h \
 	src/table/sql_functions.c src/table/sql_functions.h \
+	src/table/sql_guard.c src/table/sql_guard.h \
 	src/table/sql_restore.c src/table/sql_restore.h \
 	src/table/sql_table.c src/table/sql_table.h \
+	src/table/sql_tokens.c src/table/sql_tokens.h \
 	src/table/sql_value.c src/table/sql_value.h \
 	src/table/stats.c src/table/stats.h \
 	src/table/table.c src/table/table.h \

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "table/sql_database.h"
 #include "table/sql_functions.h"
+#include "table/sql_guard.h"
 #include "table/sql_restore.h"
 #include "table/sql_value.h"
 
@@ -25,8 +26,9 @@ struct query {
     struct sql_table *tables;
     size_t table_count;
     sqlite3 *database;
-    sqlite3_stmt *statement;
-    bool recursive;
+    sqlite3_stmt *written;   /* as the user wrote it, which tells the columns' names and origins */
+    sqlite3_stmt *statement; /* the one that runs: with guards, or else the same */
+    bool recursive, guard_stopped;
     size_t ticks_left, text_bytes;
     double deadline;
 };
@@ -139,10 +141,17 @@ static bool prepare(struct query *query)
         for (size_t i = query->table_count; i--;)
             sql_table_register(query->database, &query->tables[i]);
         sqlite3_set_authorizer(query->database, watch, query);
-        if (sqlite3_prepare_v2(query->database, query->sql, -1, &query->statement, NULL) == SQLITE_OK)
+        if (sqlite3_prepare_v2(query->database, query->sql, -1, &query->written, NULL) == SQLITE_OK)
             return true;
     } while (assume_column(query));
     return explain(query);
+}
+
+static void add_guards(struct query *query)
+{
+    sqlite3_stmt *guarded =
+        sql_guard_prepare(&query->scratch, query->database, query->sql, &query->guard_stopped, query->error);
+    query->statement = guarded ? guarded : query->written;
 }
 
 static bool bind(struct query *query, struct value bindings)
@@ -193,7 +202,7 @@ static bool run(struct arena *arena, struct query *query, struct table *result)
 {
     struct strings names = {0};
     for (int i = 0; i < sqlite3_column_count(query->statement); i++)
-        VEC_ADD(&query->scratch, &names, arena_strdup(arena, sqlite3_column_name(query->statement, i)));
+        VEC_ADD(&query->scratch, &names, arena_strdup(arena, sqlite3_column_name(query->written, i)));
     *result = (struct table){.columns = table_distinct_names(arena, &names)};
     query->deadline = clock_steady() + RECURSION_SECONDS;
     if (query->recursive)
@@ -204,6 +213,8 @@ static bool run(struct arena *arena, struct query *query, struct table *result)
             return FAIL(query->error, "SQL: the result has more than the limit of 10 million rows");
         add_row(arena, query, result);
     }
+    if (query->guard_stopped)
+        return false;
     if (status != SQLITE_INTERRUPT)
         return status == SQLITE_DONE || sql_database_fail(query->database, query->error);
     error_set(query->error, "SQL: a recursive query was stopped, since it did not seem to end");
@@ -223,8 +234,8 @@ static void restore(struct arena *arena, const struct query *query, struct table
 {
     enum sql_strangers strangers = find_strangers(query->sql);
     for (int i = 0; i < (int)result->columns.len; i++) {
-        const struct sql_table *table = find_table(query, sqlite3_column_table_name(query->statement, i));
-        uint32_t column = table ? sql_table_column(table, sqlite3_column_origin_name(query->statement, i)) : NO_ID;
+        const struct sql_table *table = find_table(query, sqlite3_column_table_name(query->written, i));
+        uint32_t column = table ? sql_table_column(table, sqlite3_column_origin_name(query->written, i)) : NO_ID;
         if (column != NO_ID)
             sql_restore(arena, result, (size_t)i, table, column, strangers);
     }
@@ -239,10 +250,15 @@ bool sql_query(struct arena *arena, const char *sql, const struct sql_source *so
     query.tables = ARENA_ARRAY(&query.scratch, struct sql_table, source_count);
     for (size_t i = 0; i < source_count; i++)
         query.tables[i] = (struct sql_table){.source = &sources[i], .arena = &query.scratch, .error = error};
-    bool ok = prepare(&query) && bind(&query, bindings) && fill_tables(&query) && run(arena, &query, result);
+    bool ok = prepare(&query);
+    if (ok)
+        add_guards(&query);
+    ok = ok && bind(&query, bindings) && fill_tables(&query) && run(arena, &query, result);
     if (ok)
         restore(arena, &query, result);
-    sqlite3_finalize(query.statement);
+    if (query.statement != query.written)
+        sqlite3_finalize(query.statement);
+    sqlite3_finalize(query.written);
     sqlite3_close(query.database);
     arena_release(&query.scratch);
     return ok;

@@ -9,6 +9,7 @@ static const char *const tables[][2] = {
           " {\"n\": 4, \"g\": \"a\", \"v\": 1e2, \"ok\": true, \"l\": []}]"},
     {"u", "[{\"n\": 2.0, \"w\": \"x\"}, {\"n\": \"4\", \"w\": \"y\"}, {\"n\": 2, \"w\": \"Z\"}, {\"w\": \"none\"}]"},
     {"alike", "[{\"v\": 3.1, \"V\": 1}, {\"v\": 3.10}]"},
+    {"m", "[{\"x\": 4, \"end\": 9}, {\"x\": \"12 ms\", \"end\": \"late\"}, {\"x\": 7}, {}]"},
     {"empty", "[]"},
     {"broken", "["},
 };
@@ -140,6 +141,55 @@ static void functions_are_added(void **state)
     REFUSES("SELECT capture('x', '(')", "parenthesis");
 }
 
+static void text_is_never_taken_for_a_number(void **state)
+{
+    static const char *const computed[] = {
+        "x * 2",
+        "2/x",
+        "-x",
+        "1e-3*m.\"x\"",
+        "[x] % 2",
+        "x /* ' */ + 1",
+        "abs(x)",
+        "round(x, 1)",
+        "(x) - 1",
+        "coalesce(x, 0) + 1",
+        "sum(x * 2)",
+        "1 + CASE WHEN 1 THEN x END",
+        "CASE x WHEN 4 THEN 0 ELSE x END * 2",
+        "lag(x) OVER (ORDER BY rowid) - 1",
+        "(SELECT y + 1 FROM (SELECT x AS y))",
+        "(x, 1) < (2, 2), x + 1",
+    };
+    for (size_t i = 0; i < COUNT_OF(computed); i++)
+        REFUSES(arena_printf(*state, "SELECT %s FROM m", computed[i]), "cannot compute with the text '12 ms' in ");
+    static const char *const ordered[] = {
+        "x > 5", "5<=x", "x >= -5", "rowid * 2 < x", "x < rowid", "x NOT BETWEEN 1 AND 5", "max(x)", "min(1, x)",
+    };
+    for (size_t i = 0; i < COUNT_OF(ordered); i++)
+        REFUSES(arena_printf(*state, "SELECT %s FROM m", ordered[i]), "compare a number with the text '12 ms' in x");
+    REFUSES("SELECT CASE WHEN x THEN end - 1 END FROM m", "the text 'late' in end");
+    REFUSES("SELECT n FROM t WHERE n > '2'", "a number in none");
+    REFUSES("SELECT 'Device Time' / 1000 FROM t", "double quotes");
+    REFUSES("SELECT n FROM t WHERE n > :g", "the text 'a' in :g");
+    REFUSES("SELECT n FROM u WHERE n > 1", "the text '4' in n");
+}
+
+static void text_can_be_left_out_converted_or_used_as_text(void **state)
+{
+    ANSWERS("SELECT x * 2 FROM m WHERE typeof(x) != 'text' AND x > 5", "[14]");
+    ANSWERS("WITH c AS (SELECT * FROM m WHERE typeof(x) != 'text') SELECT max(x), rowid FROM m WHERE x IN "
+            "(SELECT x FROM c WHERE x < 9)",
+            "[7, 3]");
+    ANSWERS("SELECT sum(capture(x, '\\d+') * 2), max(CAST(x AS REAL)) FROM m", "[46, 12.0]");
+    ANSWERS("SELECT max(CASE WHEN rowid != 2 THEN x + 1 END), count(*) * 2 FROM m", "[8, 8]");
+    ANSWERS("SELECT n * 2 FROM u WHERE w = 'y'", "[8]");
+    ANSWERS("SELECT max(g), min(w) FROM t, u WHERE g >= 'a' AND w COLLATE nocase BETWEEN 'y' AND 'zz'", "[b, Z]");
+    ANSWERS("SELECT x || '!' > '2', 'a-b*' || x, x IS NOT NULL > 0 FROM m WHERE rowid = 2", "[0, a-b*12 ms, 1]");
+    ANSWERS("SELECT \"n*2\" FROM (SELECT n*2 FROM t) LIMIT 1", "[2]");
+    ANSWERS("SELECT n + 1 FROM t UNION SELECT 0 ORDER BY n + 1 LIMIT 1 + 1 OFFSET 2 - 1", "[2] [3]");
+}
+
 static void endless_recursion_is_stopped(void **state)
 {
     ANSWERS("WITH c(x) AS (SELECT 1 UNION ALL SELECT x + 1 FROM c LIMIT 10000) SELECT max(x) FROM c", "[10000]");
@@ -166,10 +216,16 @@ static void only_used_columns_are_read(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        arena_unit_test(values_pass_through_unchanged), arena_unit_test(nan_is_missing_and_never_zero),
-        arena_unit_test(parameters_are_data),           arena_unit_test(only_one_select_is_taken),
-        arena_unit_test(wrong_names_get_suggestions),   arena_unit_test(joins_find_every_match),
-        arena_unit_test(functions_are_added),           arena_unit_test(endless_recursion_is_stopped),
+        arena_unit_test(values_pass_through_unchanged),
+        arena_unit_test(nan_is_missing_and_never_zero),
+        arena_unit_test(parameters_are_data),
+        arena_unit_test(only_one_select_is_taken),
+        arena_unit_test(wrong_names_get_suggestions),
+        arena_unit_test(joins_find_every_match),
+        arena_unit_test(functions_are_added),
+        arena_unit_test(text_is_never_taken_for_a_number),
+        arena_unit_test(text_can_be_left_out_converted_or_used_as_text),
+        arena_unit_test(endless_recursion_is_stopped),
         scratch_unit_test(only_used_columns_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
