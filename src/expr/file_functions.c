@@ -125,6 +125,46 @@ static bool apply_sha256(const struct arguments *arguments, struct value *out)
     return ok && budget_copy_text(eval, hex, sizeof hex - 1, out);
 }
 
+/* After the path come pairs of an option's name and its value. */
+static bool read_options(const struct arguments *arguments, struct table_options *options)
+{
+    static const char *const names[] = {"separator", "decimal", "header", "totals", "json"};
+    const char **places[] = {&options->separator, &options->decimal, &options->header, &options->totals,
+                             &options->json};
+    struct error *error = arguments->eval->error;
+    for (size_t at = 1; at < arguments->count; at += 2) {
+        const char *name;
+        if (!argument_string(arguments, at, &name))
+            return false;
+        size_t i = 0;
+        while (i < COUNT_OF(names) && !text_equal(names[i], name))
+            i++;
+        if (i == COUNT_OF(names)) {
+            error_set(error, "load() has no option '%s'", name);
+            error_suggest(error, name, names, COUNT_OF(names));
+            return false;
+        }
+        if (*places[i] || at + 1 == arguments->count)
+            return FAIL(error, "load() needs one value for its option '%s'", name);
+        if (!argument_string(arguments, at + 1, places[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool load_table(struct arena *arena, const char *path, const struct table_options *options, struct value *out,
+                       struct error *error)
+{
+    struct table table = {0};
+    if (table_read(arena, path, options, &table, error)) {
+        *out = table_to_mappings(arena, &table);
+        return true;
+    }
+    if (strstr(error->hint, "set "))
+        error_hint(error, "%s; an option follows the path, as in load(path, 'decimal', ',')", error->hint);
+    return false;
+}
+
 static bool load(struct arena *arena, const char *path, struct value *out, struct error *error)
 {
     const char *extension = path_extension(path);
@@ -135,20 +175,18 @@ static bool load(struct arena *arena, const char *path, struct value *out, struc
         *out = node_to_value(arena, node);
         return node != NULL;
     }
-    struct table table = {0};
-    if (!table_read(arena, path, &(struct table_options){0}, &table, error))
-        return false;
-    *out = table_to_mappings(arena, &table);
-    return true;
+    return load_table(arena, path, NULL, out, error);
 }
 
 static bool apply_load(const struct arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     const char *path;
-    if (!argument_path(arguments, &path))
+    struct table_options options = {0};
+    if (!read_options(arguments, &options) || !argument_path(arguments, &path))
         return false;
-    if (load(eval->arena, path, out, eval->error))
+    if (arguments->count > 1 ? load_table(eval->arena, path, &options, out, eval->error)
+                             : load(eval->arena, path, out, eval->error))
         return budget_bytes(eval, 0);
     /* The loaded file's source goes when the arena does, which the error may outlive. */
     if (eval->error->at.source) {
@@ -166,6 +204,6 @@ const struct function file_functions[] = {
     {"exists", "path", 1, 1, .apply = apply_exists, .reads_files = true},
     {"glob", "pattern", 1, 1, .apply = apply_glob, .reads_files = true},
     {"sha256", "path", 1, 1, .apply = apply_sha256, .reads_files = true},
-    {"load", "path", 1, 1, .apply = apply_load, .reads_files = true},
+    {"load", "path[, option, value, ...]", 1, SIZE_MAX, .apply = apply_load, .reads_files = true},
     {0},
 };

@@ -374,13 +374,22 @@ static void files(void **state)
         {"sha256('abc')", "'ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad'"},
         {"[load('d/a.json'), load('d/b.yaml'), load('d/c.csv')]", "[{'a': 1.50}, ['$n'], [{'k': 'x', 'v': 2}]]"},
         {"load('bad.yaml')", "!bad.yaml:"},
+        {"load('t.csv')", "!t.csv:"},
+        {"load('t.csv', 'decimal', ',', 'totals', 'skip')", "[{'k': 'x', 'v': 1.234}]"},
+        {"load('t.csv', 'decimals', ',')", "!no option 'decimals'"},
+        {"load('t.csv', 'decimal')", "!one value"},
+        {"load('t.csv', 'totals', 'drop')", "!'skip' or 'keep'"},
         {"sha256('gone')", "!No such file"},
         {"sha256('secret')", "!not admitted"},
         {"glob('s*')", "!not admitted"},
     };
-    static const char *const contents[][2] = {{"abc", "abc"},       {"d/a.json", "{\"a\": 1.50}"},
-                                              {"d/b.yaml", "- $n"}, {"d/c.csv", "k,v\nx,2\n"},
-                                              {"bad.yaml", "[1"},   {"secret", ""}};
+    static const char *const contents[][2] = {{"abc", "abc"},
+                                              {"d/a.json", "{\"a\": 1.50}"},
+                                              {"d/b.yaml", "- $n"},
+                                              {"d/c.csv", "k,v\nx,2\n"},
+                                              {"bad.yaml", "[1"},
+                                              {"secret", ""},
+                                              {"t.csv", "k;v\nx;1,234\nTotal;1,234\n"}};
     struct fixture fixture;
     fixture_start(&fixture);
     fixture.scope.root = scratch_root(*state);
@@ -390,7 +399,7 @@ static void files(void **state)
     for (size_t i = 0; i < COUNT_OF(examples); i++)
         assert_true(answers(&fixture, expr_compile_condition, AS_TEXT, examples[i]));
     assert_string_equal(fixture.log.data, "/abc /gone /d/a.json /d/b.yaml /d/c.csv /abc /d/a.json /d/b.yaml /d/c.csv "
-                                          "/bad.yaml /gone /secret /secret ");
+                                          "/bad.yaml /t.csv /t.csv /t.csv /gone /secret /secret ");
     assert_true(
         expr_reads_files(expr_compile(&fixture.arena, fixture_yaml(&fixture, "- a${len(glob(t))}"), &fixture.error)));
     assert_false(expr_reads_files(expr_compile(&fixture.arena, fixture_yaml(&fixture, "${stem(t)}"), &fixture.error)));
