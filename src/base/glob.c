@@ -39,8 +39,28 @@ static bool parts_cover(const char *pattern, const char *path)
     return part_matches(wanted, name) && parts_cover(more_wanted, more_names);
 }
 
+/* Takes each ".." of a tidy absolute path together with the name before it. */
+static const char *without_detours(const char *path, char folded[PATH_MAX])
+{
+    if (path[0] != '/' || !strstr(path, "/..") || strlen(path) >= PATH_MAX)
+        return path;
+    char *out = folded;
+    for (const char *part = path, *end; *part; part = end) {
+        end = strchrnul(part + 1, '/');
+        if (end - part != 3 || !text_starts(part, "/.."))
+            out = mempcpy(out, part, (size_t)(end - part));
+        else if (out > folded)
+            out = memrchr(folded, '/', (size_t)(out - folded));
+    }
+    *out = '\0';
+    return out > folded ? folded : "/";
+}
+
 bool glob_covers(const char *pattern, const char *path)
 {
+    char folded_pattern[PATH_MAX], folded_path[PATH_MAX];
+    pattern = without_detours(pattern, folded_pattern);
+    path = without_detours(path, folded_path);
     if ((pattern[0] == '/') != (path[0] == '/'))
         return false;
     if (text_equal(pattern, "."))

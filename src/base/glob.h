@@ -6,7 +6,8 @@
 #include "base/vec.h"
 
 bool glob_has_wildcard(const char *pattern);
-/* Whether the tidy path, or a folder above it, matches the tidy pattern or is spelled like it. */
+/* Whether the tidy path, or a folder above it, matches the tidy pattern or is spelled like it. In absolute ones a
+ * ".." undoes the name before it, so /build does not cover /build/../src. */
 bool glob_covers(const char *pattern, const char *path);
 bool glob_any_covers(const struct strings *patterns, const char *path);
 

@@ -32,8 +32,8 @@ static bool blame_key(struct job_scope *scope, enum target_key key, struct error
     return job_blame(scope, error);
 }
 
-static bool add_paths(const struct formula *formula, struct scope *scope, const char *folder, struct arena *arena,
-                      struct strings *paths, struct error *error)
+static bool add_paths(const struct formula *formula, struct scope *scope, const struct places *places,
+                      const char *folder, struct arena *arena, struct strings *paths, struct error *error)
 {
     if (!formula)
         return true;
@@ -45,7 +45,7 @@ static bool add_paths(const struct formula *formula, struct scope *scope, const 
         if (!*path)
             return formula_refuse(formula, "a list of paths", value_text(path), error);
         if (!scope->substitute || !strstr(path, UNKNOWN))
-            paths->items[kept++] = path_resolve(arena, folder, path);
+            paths->items[kept++] = places_resolve(places, arena, folder, path);
     }
     paths->len = kept;
     return true;
@@ -77,12 +77,13 @@ bool expand_declared(struct job_scope *scope, enum expansion how, struct arena *
         lens = lens_make(scope, names, substitute_unknown);
         names = &lens.scope;
     }
+    const struct places *places = &scope->places;
     *declared = (struct declared){0};
-    if (!add_paths(of[KEY_DEFAULT_INPUTS], names, root, arena, &declared->inputs, error) ||
-        !add_paths(of[KEY_INPUTS], names, root, arena, &declared->inputs, error) ||
-        !add_paths(of[KEY_DEFAULT_IGNORE], names, root, arena, &declared->ignore, error) ||
-        !add_paths(of[KEY_IGNORE], names, root, arena, &declared->ignore, error) ||
-        !add_paths(of[KEY_OUTPUTS], names, scope->places.dir, arena, &declared->outputs, error) ||
+    if (!add_paths(of[KEY_DEFAULT_INPUTS], names, places, root, arena, &declared->inputs, error) ||
+        !add_paths(of[KEY_INPUTS], names, places, root, arena, &declared->inputs, error) ||
+        !add_paths(of[KEY_DEFAULT_IGNORE], names, places, root, arena, &declared->ignore, error) ||
+        !add_paths(of[KEY_IGNORE], names, places, root, arena, &declared->ignore, error) ||
+        !add_paths(of[KEY_OUTPUTS], names, places, places->dir, arena, &declared->outputs, error) ||
         !add_stamps(scope, how, arena, declared, error))
         return job_blame(scope, error);
     /* An `if` form that gives nothing declares nothing, whereas [] declares that nothing counts. */

@@ -89,8 +89,13 @@ static bool read_depfile(struct work *work, struct strings *paths, struct error 
     bool ok = file_read(work->spec->depfile, LARGEST_DEPFILE, &text, error) &&
               depfile_parse(work->arena, text.data, text.len, paths, error);
     buf_release(&text);
-    VEC_EACH (path, paths)
-        *path = path_resolve(work->arena, work->spec->cwd, *path);
+    /* A tool that asks for its current folder gets the path without links. */
+    const struct places *places = &work->places;
+    const char *real_output = places_real_output(places, work->arena);
+    VEC_EACH (path, paths) {
+        *path = places_respell(places, work->arena, real_output, path_resolve(work->arena, work->spec->cwd, *path));
+        *path = places_resolve(places, work->arena, "/", *path);
+    }
     strings_sort_unique(paths);
     return ok;
 }

@@ -28,7 +28,7 @@ static bool note_read(struct work *work, const char *path, struct error *error)
 static bool admit(void *context, const char *path, struct error *error)
 {
     struct work *work = context;
-    path = path_tidy(work->arena, path);
+    path = places_resolve(&work->places, work->arena, "/", path);
     const char *name = path_below(work->places.dir, path);
     if (name && path_stays_inside(name)) {
         const struct file_hash *known = file_hashes_find(&work->record.files, name);

@@ -100,12 +100,14 @@ static void add_input(struct plan *plan, const char *pattern, struct arena *aren
 
 static void find_files(struct plan *plan, struct arena *arena, struct resolved *resolved)
 {
-    words_find(plan->words, &resolved->command, resolved->command_key, &resolved->ignore, arena, &resolved->named);
+    words_find(plan->words, &resolved->scope->places, &resolved->command, resolved->command_key, &resolved->ignore,
+               arena, &resolved->named);
     strings_sort_unique(&resolved->declared.inputs);
     VEC_EACH (pattern, &resolved->declared.inputs)
         add_input(plan, *pattern, arena, resolved);
     if (resolved->command.stdin_path)
-        add_input(plan, resolved->command.stdin_path, arena, resolved);
+        add_input(plan, places_resolve(&resolved->scope->places, arena, "/", resolved->command.stdin_path), arena,
+                  resolved);
     resolved->blocked = resolved->named.blocked ? resolved->named.blocked : resolved->blocked;
 }
 

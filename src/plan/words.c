@@ -153,6 +153,7 @@ static const uint32_t *places_of(struct words *words, struct search *search, con
 struct finding {
     struct words *words;
     struct search *search;
+    const struct places *places;
     const struct command *command;
     struct value key;
     const struct strings *ignore;
@@ -213,7 +214,7 @@ static void try_word(struct finding *finding, const char *word)
     bool bare = !strchr(word, '/');
     if (bare)
         find_on_path(finding, word, true);
-    const char *path = path_resolve(finding->arena, finding->command->cwd, word);
+    const char *path = places_resolve(finding->places, finding->arena, finding->command->cwd, word);
     if (glob_any_covers(finding->ignore, path))
         return;
     uint32_t id = bare ? places_of(finding->words, finding->search, word, finding->arena)[0]
@@ -259,7 +260,8 @@ static void find_program(struct finding *finding, const char *word, bool counts)
             block(finding, word, " is not on the PATH");
         return;
     }
-    const char *path = finding->named->program = path_resolve(finding->arena, finding->command->cwd, word);
+    const char *path = finding->named->program =
+        places_resolve(finding->places, finding->arena, finding->command->cwd, word);
     struct files *files = finding->words->files;
     uint32_t id = id_of(finding->words, finding->arena, path);
     if (!is_program(files, id))
@@ -269,13 +271,13 @@ static void find_program(struct finding *finding, const char *word, bool counts)
 }
 
 /* The shell that runs a script is no more its input than the kernel is. */
-void words_find(struct words *words, const struct command *command, struct value key, const struct strings *ignore,
-                struct arena *arena, struct named_files *named)
+void words_find(struct words *words, const struct places *places, const struct command *command, struct value key,
+                const struct strings *ignore, struct arena *arena, struct named_files *named)
 {
     *named = (struct named_files){0};
     if (!command->argv.len)
         return;
-    struct finding finding = {words, search_for(words, command, arena), command, key, ignore, arena, named};
+    struct finding finding = {words, search_for(words, command, arena), places, command, key, ignore, arena, named};
     const char *program = command->argv.items[0], *first;
     find_program(&finding, program, !command->script && !only_unkeyed_names(&finding, program));
     struct strings plain = {command->argv.items + 1, command->argv.len - 1, 0};

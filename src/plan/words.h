@@ -21,5 +21,5 @@ struct named_files {
 struct words *words_new(struct arena *arena, struct files *files);
 
 /* `key` is the command as it counts in the run key. */
-void words_find(struct words *words, const struct command *command, struct value key, const struct strings *ignore,
-                struct arena *arena, struct named_files *named);
+void words_find(struct words *words, const struct places *places, const struct command *command, struct value key,
+                const struct strings *ignore, struct arena *arena, struct named_files *named);

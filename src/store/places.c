@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 enum { PLACE_COUNT = 3, LONGEST_MARK = sizeof "@output@" - 1 };
 
@@ -114,6 +115,38 @@ struct value places_fold_value(const struct places *places, struct arena *arena,
 struct value places_unfold_value(const struct places *places, struct arena *arena, struct value value)
 {
     return rewrite_value(places, arena, value, false);
+}
+
+const char *places_real_output(const struct places *places, struct arena *arena)
+{
+    char real[PATH_MAX];
+    return realpath(places->output, real) ? arena_strdup(arena, real) : places->output;
+}
+
+const char *places_respell(const struct places *places, struct arena *arena, const char *real_output, const char *path)
+{
+    const char *rest = path_below(real_output, path);
+    return rest ? path_resolve(arena, places->output, rest) : path;
+}
+
+static bool goes_up(const char *rest)
+{
+    return text_starts(rest, "/..") && (!rest[3] || rest[3] == '/');
+}
+
+const char *places_resolve(const struct places *places, struct arena *arena, const char *folder, const char *name)
+{
+    const char *path = path_resolve(arena, folder, name), *rest = strstr(path, "/..");
+    while (rest && !goes_up(rest))
+        rest = strstr(rest + 1, "/..");
+    if (!rest || !places->dir)
+        return path;
+    const char *at = arena_strndup(arena, path, (size_t)(rest - path));
+    if (!path_below(places->output, at) || (!path_below(at, places->dir) && !path_below(places->dir, at)))
+        return path;
+    for (; goes_up(rest); rest += 3)
+        at = path_dirname(arena, text_equal(at, places->output) ? places_real_output(places, arena) : at);
+    return places_resolve(places, arena, at, rest + (*rest == '/'));
 }
 
 const char *places_name(const struct places *places, struct arena *arena, const char *path)

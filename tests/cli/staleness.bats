@@ -449,3 +449,41 @@ EOF
     sweep
     assert_contains "$stderr" elsewhere
 }
+
+@test "a path that leads out of the job's folder or an ignored one is an input" {
+    tool t
+    mkdir build
+    echo 1 | tee word input stdin header >source
+    recipe <<'EOF'
+        targets:
+          word: {cwd: $dir, run: ../../../t a ../../../word}
+          input: {run: ./t a, inputs: $dir/../../../input}
+          stdin: {run: ./t a, stdin: $dir/../../../stdin}
+          header:
+            cwd: $dir
+            shell: '$root/t a; echo 1 >own; echo "x: ../header/own ../../../hea"der >d'
+            depfile: d
+          source: {cwd: build, run: ../t a ../source, ignore: build}
+EOF
+    sweep
+    for file in word input stdin header source; do
+        echo 2 >"$file"
+        sweep
+        assert_ran "$file:a"
+    done
+    cp -a . ../copy
+    echo 3 >header
+    cd ../copy
+    sweep
+    assert_ran
+}
+
+@test "a depfile may name the job's own files by their path without links" {
+    tool t 'cd "$XBENCH_DIR"; echo 1 >own; echo "x: $(pwd -P)/own" >d'
+    mkdir "$SCRATCH/disk"
+    ln -s "$SCRATCH/disk" artifacts
+    recipe <<<'targets: {go: {run: ./t a, depfile: d}}'
+    sweep
+    sweep
+    assert_ran
+}
