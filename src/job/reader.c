@@ -176,9 +176,19 @@ static bool admit(struct scope *scope, const char *path, struct error *error)
     return !reading->admit || reading->admit(reading->context, path, error) || reader_abort(reader, error);
 }
 
+static bool admit_for_expression(struct scope *scope, const char *path, struct error *error)
+{
+    const struct reading *reading = ((struct reader *)scope)->reading;
+    if (!admit(scope, path, error))
+        return false;
+    if (reading->consult)
+        reading->consult(reading->context, path);
+    return true;
+}
+
 void reader_init(struct reader *reader, const struct reading *reading, struct arena *arena, struct error *fatal)
 {
-    *reader = (struct reader){.scope = {.lookup = look_up, .admit = admit, .root = reading->root},
+    *reader = (struct reader){.scope = {.lookup = look_up, .admit = admit_for_expression, .root = reading->root},
                               .reading = reading,
                               .plan = reading->plan,
                               .arena = arena,

@@ -28,6 +28,8 @@ struct reading {
     void *context;
     /* Called with its absolute path before any file but the logs is opened, also one that turns out to be absent. */
     bool (*admit)(void *context, const char *path, struct error *error);
+    /* Optional. Called after `admit` for a file that an expression looks at. */
+    void (*consult)(void *context, const char *path);
     /* For `type: file`: sees that `source` has been copied into the job's folder as `name`. An ERROR_INPUT from this
      * means that the value cannot be read. */
     bool (*copy)(void *context, const char *source, const char *name, struct error *error);

@@ -12,7 +12,8 @@ struct work {
     struct places places;
     struct files *files;
     struct strings logs;
-    bool again; /* the record is an earlier one, whose files are being read again */
+    bool again;    /* the record is an earlier one, whose files are being read again */
+    int64_t start; /* the file system's time when the command started */
     struct record record;
     const char *warning;
 };

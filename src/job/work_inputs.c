@@ -128,6 +128,7 @@ static void check_depfile(struct work *work, size_t watched, int64_t start)
 
 void work_check_inputs(struct work *work, int64_t start)
 {
+    work->start = start;
     size_t watched = check_watched(work);
     check_for_new_files(work, watched);
     if (work->spec->depfile)

@@ -42,6 +42,23 @@ static bool admit(void *context, const char *path, struct error *error)
     return work_verify(work, path, known ? known : file_hashes_find(&work->record.outside, name), error);
 }
 
+/* A file that the job wrote is part of its result. One that was there before, such as a table of limits, is an input.
+ */
+static void consult(void *context, const char *path)
+{
+    struct work *work = context;
+    path = places_resolve(&work->places, work->arena, "/", path);
+    if (work->again || !work->record.result.ran || path_below(work->places.output, path))
+        return;
+    uint32_t id = work_file_id(work, path);
+    file_hashes_sort(&work->record.depfile);
+    const struct file_hash *read = file_hashes_find(&work->record.read, files_name(work->files, id));
+    if (!read || files_look(work->files, id)->mark.changed >= work->start ||
+        file_hashes_find(&work->record.depfile, read->name))
+        return;
+    VEC_ADD(work->arena, &work->record.depfile, *read);
+}
+
 static bool make_copy(struct work *work, const char *from, const char *name, struct error *error)
 {
     const char *to = path_join(work->arena, work->places.dir, name);
@@ -134,6 +151,7 @@ bool work_judge(struct work *work, struct verdict *verdict, struct error *error)
         .ended_reason = record->ended_reason ? places_unfold(&work->places, work->arena, record->ended_reason) : NULL,
         .context = work,
         .admit = admit,
+        .consult = consult,
         .copy = copy,
     };
     if (!work_choose_outputs(work, &reading.missing_output, error))

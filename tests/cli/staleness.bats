@@ -487,3 +487,29 @@ EOF
     sweep
     assert_ran
 }
+
+@test "a file that a check or a value looks at is an input, unless the job wrote it" {
+    tool t 'echo "{\"v\": $1}" >shared.json'
+    echo '{"most": 5}' >limits.json
+    recipe <<'EOF'
+        axes: {n: [1, 2]}
+        targets:
+          go:
+            run: ./t $n
+            extract:
+              v: {value: '${load("shared.json").v}'}
+              flag: {value: '${exists("flag")}'}
+            check: v < load('limits.json').most
+EOF
+    sweep
+    sweep
+    assert_ran
+    assert_column v '1 2'
+    touch flag
+    sweep
+    assert_column flag 'true true'
+    echo '{"most": 2}' >limits.json
+    why 'limits.json changed'
+    sweep -1
+    assert_column status 'pass failed'
+}
