@@ -91,6 +91,12 @@ static bool is_job(struct sweep *sweep, const char *name)
     return kept_is_job_folder(sweep->store, store_path(sweep->store, &sweep->arena, name));
 }
 
+/* An output folder inside this one looks like a cell, and its jobs like the cell's. */
+static bool is_other_output(struct sweep *sweep, const char *name)
+{
+    return store_exists(store_path(sweep->store, &sweep->arena, name));
+}
+
 static bool clean_job(struct sweep *sweep, const char *job, bool *gone)
 {
     *gone = folder_goes(sweep, job);
@@ -157,7 +163,8 @@ static bool clean_folders(struct sweep *sweep)
         bool gone;
         if (entry->type != DT_DIR || entry->name[0] == '.')
             continue;
-        if (!(is_job(sweep, entry->name) ? clean_job(sweep, entry->name, &gone) : clean_cell(sweep, entry->name)))
+        if (is_job(sweep, entry->name) ? !clean_job(sweep, entry->name, &gone)
+                                       : !is_other_output(sweep, entry->name) && !clean_cell(sweep, entry->name))
             return false;
         arena_rewind(&sweep->arena, mark);
     }

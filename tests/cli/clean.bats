@@ -171,3 +171,15 @@ assert_all_ran() {
     sweep
     assert_ran
 }
+
+@test "an output folder inside another is not cleaned with it" {
+    tool t
+    recipe <<<'targets: {go: {run: ./t x}}'
+    cp r.yaml inner.yaml
+    sweep
+    xbench inner.yaml -o "$OUT/inner"
+    xbench clean r.yaml --old
+    xbench clean r.yaml
+    xbench inner.yaml -o "$OUT/inner"
+    assert_ran
+}
