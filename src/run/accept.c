@@ -1,9 +1,11 @@
 #include "run/run.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "plan/keys.h"
 #include "run/folders.h"
 #include "store/index.h"
+#include "store/kept.h"
 
 struct accepting {
     struct plan *plan;
@@ -41,6 +43,11 @@ static bool forgive(struct plan *plan, const struct member *member, struct arena
         return false;
     if (state != RECORD_WHOLE || made.kind != CAUSE_NONE || !hash_equal(record.command_key, resolved->command_hash))
         return true;
+    /* The result is still that of its old inputs, should they come back. */
+    if (!record.spoiled.len && !(kept_add_twin(plan->store, resolved->scope->name, &record, error) &&
+                                 kept_prune(plan->store, resolved->scope->name, plan->graph->recipe->keep, error)))
+        return false;
+    files_expire_output(plan->store->files);
     record.run_key = resolved->run_key;
     record.parts = keys_parts(plan, arena, resolved);
     record.spoiled.len = 0;
@@ -52,13 +59,36 @@ static bool forgive(struct plan *plan, const struct member *member, struct arena
     return *forgiven;
 }
 
+/* A run that was interrupted has set the stale result aside, and left an unfinished folder in its place. */
+static bool bring_back(struct plan *plan, const struct member *member, struct arena *arena, bool *any,
+                       struct error *error)
+{
+    struct kept_list list;
+    if (member->state != JOB_RUN || member->has_entry || !plan->outcomes[member->job].selected ||
+        plan->jobs[member->job].cell_deleted || !file_exists(member->resolved.scope->places.dir))
+        return true;
+    if (!kept_list(plan->store, member->resolved.scope->name, arena, &list, error))
+        return false;
+    if (!list.len || list.items[0].kind == KEPT_RETIRED ||
+        !hash_equal(list.items[0].command_key, member->resolved.command_hash))
+        return true;
+    *any = true;
+    files_expire_output(plan->store->files);
+    return kept_restore(plan->store, member->resolved.scope->name, list.items[0].folder, error);
+}
+
 static bool accept_unit(void *context, uint32_t job, struct arena *arena, struct error *error)
 {
     struct accepting *accepting = context;
     struct plan *plan = accepting->plan;
     struct decision decision;
-    bool restored, any = false;
+    bool restored, brought_back = false, any = false;
     if (!folders_decide(plan, job, arena, &decision, &restored, error))
+        return false;
+    VEC_EACH (member, &decision)
+        if (!bring_back(plan, member, arena, &brought_back, error))
+            return false;
+    if (brought_back && !folders_decide(plan, job, arena, &decision, &restored, error))
         return false;
     VEC_EACH (member, &decision) {
         bool forgiven = false;

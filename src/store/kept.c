@@ -5,11 +5,15 @@
 #include "base/text.h"
 #include "store/ledger.h"
 
+#include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum { HASH_DIGITS = 32 };
+
+static const char TRASH[] = STORE_FOLDER "/trash";
 
 static bool parse_name(struct arena *arena, const char *name, struct kept *kept)
 {
@@ -72,20 +76,29 @@ static bool move(const char *from, const char *to, struct error *error)
 bool kept_discard(struct store *store, const char *path, uint64_t *freed, struct error *error)
 {
     struct arena arena = {0};
-    const char *trash = store_path(store, &arena, STORE_FOLDER "/trash");
+    const char *trash = store_path(store, &arena, TRASH);
     bool ok = tree_remove(trash, freed, error) && move(path, trash, error) && tree_remove(trash, freed, error);
     arena_release(&arena);
     return ok;
 }
 
-static bool keep(struct store *store, struct arena *arena, const char *job, struct kept kept, struct error *error)
+static bool keep(struct store *store, struct arena *arena, const char *job, const char *from, struct kept kept,
+                 struct error *error)
 {
     struct kept_list list;
     if (!kept_list(store, job, arena, &list, error))
         return false;
     kept.serial = list.len ? list.items[0].serial + 1 : 1;
     const char *to = store_path(store, arena, folder_for(arena, job, &kept));
-    return folder_make(path_dirname(arena, to), error) && move(store_path(store, arena, job), to, error);
+    return folder_make(path_dirname(arena, to), error) && move(from, to, error);
+}
+
+static struct kept describe(const struct record *record, bool retire)
+{
+    bool good = text_equal(record->result.status, "pass") && !record->spoiled.len;
+    struct kept kept = {.command_key = record->command_key, .run_key = record->run_key};
+    kept.kind = retire ? KEPT_RETIRED : good ? KEPT_PASS : KEPT_OTHER;
+    return kept;
 }
 
 static bool set_aside(struct store *store, struct arena *arena, const char *job, bool retire, struct error *error)
@@ -102,17 +115,39 @@ static bool set_aside(struct store *store, struct arena *arena, const char *job,
     if (state == RECORD_REFUSED || state == RECORD_ABSENT)
         return state == RECORD_ABSENT && kept_discard(store, dir, NULL, error);
     if (state == RECORD_GARBLED)
-        return keep(store, arena, job, (struct kept){.kind = KEPT_RETIRED}, error);
-    bool good = text_equal(record.result.status, "pass") && !record.spoiled.len;
-    struct kept kept = {.command_key = record.command_key, .run_key = record.run_key};
-    kept.kind = retire ? KEPT_RETIRED : good ? KEPT_PASS : KEPT_OTHER;
-    return keep(store, arena, job, kept, error);
+        return keep(store, arena, job, dir, (struct kept){.kind = KEPT_RETIRED}, error);
+    return keep(store, arena, job, dir, describe(&record, retire), error);
 }
 
 bool kept_set_aside(struct store *store, const char *job, bool retire, struct error *error)
 {
     struct arena arena = {0};
     bool ok = set_aside(store, &arena, job, retire, error);
+    arena_release(&arena);
+    return ok;
+}
+
+static bool link_tree(struct arena *arena, const char *from, const char *to)
+{
+    struct folder_entries entries;
+    struct error ignored;
+    if (!folder_make(to, &ignored) || !folder_list(from, arena, &entries, &ignored))
+        return false;
+    VEC_EACH (entry, &entries) {
+        const char *old = path_join(arena, from, entry->name), *new = path_join(arena, to, entry->name);
+        if (entry->type == DT_DIR ? !link_tree(arena, old, new) : linkat(AT_FDCWD, old, AT_FDCWD, new, 0) != 0)
+            return false;
+    }
+    return true;
+}
+
+bool kept_add_twin(struct store *store, const char *job, const struct record *record, struct error *error)
+{
+    struct arena arena = {0};
+    const char *twin = store_path(store, &arena, TRASH);
+    bool ok = tree_remove(twin, NULL, error) && (link_tree(&arena, store_path(store, &arena, job), twin)
+                                                     ? keep(store, &arena, job, twin, describe(record, false), error)
+                                                     : tree_remove(twin, NULL, error));
     arena_release(&arena);
     return ok;
 }

@@ -35,6 +35,9 @@ bool kept_is_job_folder(const struct store *store, const char *dir);
 /* Clears the job's place. A folder with a record is kept, and one that was left unfinished is removed. Anything else
  * that is in the way is an ERROR_INPUT. */
 bool kept_set_aside(struct store *store, const char *job, bool retire, struct error *error);
+/* Keeps a twin of the job's folder, made of hard links, before its record is replaced. Where the file system has no
+ * such links, nothing is kept. */
+bool kept_add_twin(struct store *store, const char *job, const struct record *record, struct error *error);
 /* Sees that no earlier result with this key is restored. */
 bool kept_retire(struct store *store, const char *job, struct hash run_key, struct error *error);
 /* Sets the job's folder aside, and moves an earlier one into its place. */

@@ -513,3 +513,32 @@ EOF
     sweep -1
     assert_column status 'pass failed'
 }
+
+@test "an edit that was accepted can be undone, and neither way reruns anything" {
+    pipeline
+    local luck
+    luck=$(report_column luck)
+    echo 5 >a.txt
+    xbench accept r.yaml
+    for text in 1 5 1; do
+        echo "$text" >a.txt
+        sweep
+        assert_ran
+        assert_column luck "$luck"
+        assert_equal "$(<"$OUT/a/model")" 1
+    done
+}
+
+@test "accept takes the result that an interrupted run had set aside" {
+    tool t 'echo v=1; if [ -e "$SCRATCH/stop" ]; then kill -TERM $$; fi'
+    recipe <<<"targets: {go: {run: ./t x, extract: {v: 'v=(.)'}}}"
+    sweep
+    echo '# a comment' >>t
+    touch "$SCRATCH/stop"
+    sweep -1
+    assert_column status pending
+    xbench accept r.yaml
+    assert_column v 1
+    sweep
+    assert_ran
+}
