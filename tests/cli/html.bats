@@ -22,6 +22,7 @@ twelve_cells() {
           curve: {plot: {x: size, y: us, series: kernel}, where: size < 8, file: curve.html}
           bytes: {sql: 'SELECT size * 262144 AS bytes, us FROM cells', plot: {x: bytes, y: us}}
           bars: {pivot: {rows: kernel, columns: size, value: us}, plot: {x: kernel, y: ['1', '2']}}
+          scatter: {plot: {x: us, y: us, series: kernel}}
           grid: {pivot: {rows: size, columns: kernel, value: us}, show: true}
 EOF
 }
@@ -46,8 +47,9 @@ EOF
         one(".tooltip", "kernelslowsize4us20 µs");
         choose("Along", "kernel");
         same(texts("#plots .chart .x"), ["fast", "slow"]);
-        same(texts("#reports .chart .x").join(" "), "1 2 4 256Ki 512Ki 1Mi 2Mi 4Mi 8Mi fast slow");
-        same(texts("#reports .chart .title").slice(-2), ["kernel", "us (µs)"]);
+        same(texts("#reports .chart .x").slice(0, 11).join(" "), "1 2 4 256Ki 512Ki 1Mi 2Mi 4Mi 8Mi fast slow");
+        same(texts("#reports .chart .title").slice(4), ["kernel", "us (µs)", "us (µs), log scale", "us (µs), log scale"]);
+        same(texts("#reports .labels text").join(" "), "1 2 4 8 16 32 1 2 4 8");
         same(all("#reports .bar").length, 2);
         same(column("#reports", "slow"), ["5", "10", "20", "40", "▲oom", "✕failed"]);
 

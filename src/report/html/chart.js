@@ -111,12 +111,19 @@ function drawSamples({ x, y }, points, half) {
 }
 
 /**
- * Where both sides are measurements, nothing else says which cell a point is. A label that has no room is left out.
- * @param {Frame} frame @param {Plot} plot @param {Point[]} points
+ * Where x is a measurement, the axes that tell the points of a series apart. No line joins such points.
+ * @param {Plot} plot
  */
-function drawLabels({ x, y }, plot, points) {
-  const keys = varyingAxes(plot.sheet).filter((axis) => axis !== plot.series);
-  if (!isMeasured(plot.x) || !keys.length || points.length > MOST_SHAPED_POINTS) return null;
+function scatterKeys({ sheet, x, series }) {
+  return isMeasured(x) && isContinuous(x) ? varyingAxes(sheet).filter((axis) => axis !== series) : [];
+}
+
+/**
+ * A label that has no room is left out.
+ * @param {Frame} frame @param {Column[]} keys @param {Point[]} points
+ */
+function drawLabels({ x, y }, keys, points) {
+  if (!keys.length || points.length > MOST_SHAPED_POINTS) return null;
   const taken = points.map((point) => ({ x: x(point.x), y: y(point.y), half: 4 }));
   const labels = points.map((point) => {
     const text = shorten(keys.map((key) => textAt(key, point.row)).join(" · "), 24);
@@ -124,11 +131,11 @@ function drawLabels({ x, y }, plot, points) {
     const sides = [
       [0, -13],
       [0, 13],
-      [half + 8, 0],
+      [half + 10, 0],
     ];
     const place = sides
       .map(([right, down]) => ({ x: x(point.x) + right, y: y(point.y) + down, half }))
-      .find((a) => taken.every((b) => Math.abs(a.x - b.x) > a.half + b.half + 1 || Math.abs(a.y - b.y) > 11));
+      .find((a) => taken.every((b) => Math.abs(a.x - b.x) > a.half + b.half + 5 || Math.abs(a.y - b.y) > 11));
     if (place) taken.push(place);
     return place && svg("text", { x: place.x, y: place.y + 4 }, text);
   });
@@ -226,18 +233,17 @@ function chart(plot, wide) {
   if (byName) spreadOut(shown);
   const across = scaleAlongX(plot, points);
   const values = valuesOf(points, withSamples);
-  const up = valueScale(withBars ? [0, ...values] : values, across.isLog);
+  const keys = scatterKeys(plot);
+  const up = keys.length ? scatterScale(values) : valueScale(withBars ? [0, ...values] : values, across.isLog);
   const frame = makeFrame(across, up, wide, byName ? 0 : 16);
   const half = Math.min(withBars ? 64 : 28, ((frame.right - frame.left) / across.ticks.length / shown.length) * 0.32);
-  const under = (/** @type {Series} */ series) =>
-    !byName
-      ? drawLine(frame, series)
-      : withBars
-        ? drawBars(frame, series.points, half)
-        : drawSamples(frame, series.points, half);
+  const under = (/** @type {Series} */ series) => {
+    if (byName) return (withBars ? drawBars : drawSamples)(frame, series.points, half);
+    return keys.length ? [] : drawLine(frame, series);
+  };
   const ofPivot = plot.ys.every((y) => y.inPivot) && plot.sheet.caption?.split(" by ")[0];
   const yTitle = ofPivot || plot.ys.map(columnTitle).join(", ");
-  const labels = drawLabels(frame, plot, points);
+  const labels = drawLabels(frame, keys, points);
   const picture = svg(
     "svg",
     {

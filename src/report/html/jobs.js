@@ -158,5 +158,6 @@ function cellOpener(jobs) {
 
 /** @param {Jobs} jobs */
 function jobTable(jobs) {
-  return dataTable(withValuesFirst(jobs.sheet), (row) => showDialog(textAt(jobs.names, row), jobList(jobs, [row], true)));
+  const open = (/** @type {number} */ row) => showDialog(textAt(jobs.names, row), jobList(jobs, [row], true));
+  return dataTable(withValuesFirst(jobs.sheet), open);
 }

@@ -77,6 +77,20 @@ function valueScale(values, mayBeLog = false) {
 }
 
 /**
+ * For one measurement against another, where the points should fill the chart.
+ * @param {number[]} values
+ */
+function scatterScale(values) {
+  const [low, high] = extent(values);
+  if (low <= 0 || high / low < 10) return linearScale(low, high);
+  if (high / low > 1e3) return decadeScale(low, high);
+  const unit = 10 ** Math.floor(Math.log10(low));
+  const round = [1, 10, 100, 1e3, 1e4].flatMap((power) => [1, 2, 5].map((times) => times * power * unit));
+  const within = round.filter((value) => value >= low / 1.1 && value <= high * 1.1);
+  return logScale(low / 1.1, high * 1.1, labelTicks(within, true));
+}
+
+/**
  * Sizes such as 268435456 are easier to read as 256Mi. Null unless they reach millions, and all are such.
  * @param {Scale["ticks"]} ticks
  */

@@ -3,7 +3,15 @@
 
 /** @typedef {{row: number, column: Column, x: number, y: number, spread?: Spread, stale: boolean}} Point */
 /** @typedef {{label: string, points: Point[], gaps: number[]}} Series  Gaps are each x at which a value is missing. */
-/** @typedef {{sheet: Sheet, rows: number[], x: Column, ys: Column[], series: ?Column, open?: (row: number) => void}} Plot */
+/**
+ * @typedef {object} Plot
+ * @property {Sheet} sheet
+ * @property {number[]} rows
+ * @property {Column} x
+ * @property {Column[]} ys
+ * @property {?Column} series
+ * @property {(row: number) => void} [open]
+ */
 
 const MOST_SERIES = 8;
 
@@ -82,10 +90,7 @@ function scaleAlongX({ x, rows }, points) {
   if (!isContinuous(x)) return bandScale(entries.map(entryText));
   if (!isMeasured(x) || entries.every(Number.isInteger))
     return axisScale(entries.filter((entry) => Number.isFinite(entryNumber(entry))));
-  return valueScale(
-    points.map((point) => point.x),
-    true,
-  );
+  return scatterScale(points.map((point) => point.x));
 }
 
 /** @param {Point[]} points @param {boolean} withSamples */

@@ -64,7 +64,8 @@ function statusBar(cells) {
 /** @param {Jobs} jobs */
 function staleNotice(jobs) {
   const count = countStale(jobs.sheet);
-  const what = `${formatCount(count)} of ${counted(jobs.sheet.rows.length, "job")} ${count === 1 ? "has" : "have"} a stale result.`;
+  const share = `${formatCount(count)} of ${counted(jobs.sheet.rows.length, "job")}`;
+  const what = `${share} ${count === 1 ? "has" : "have"} a stale result.`;
   const why =
     " Something changed since they ran, so their numbers may no longer hold. They are marked wherever they appear.";
   return count > 0 && el("p", "stale-notice", el("b", "", what), why);
