@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* Lets AddressSanitizer see a read past a piece's end, or after a rewind. */
 #ifdef __SANITIZE_ADDRESS__
@@ -142,4 +144,14 @@ void arena_release(struct arena *arena)
     arena_reset(arena);
     free(arena->spare);
     arena->spare = NULL;
+}
+
+void arena_withhold(const struct arena *arena, bool withheld)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    for (struct arena_block *block = arena->block; block; block = block->previous) {
+        size_t before = -(uintptr_t)block->data % page;
+        if (block->size >= before + page)
+            madvise(block->data + before, (block->size - before) / page * page, withheld ? MADV_DONTFORK : MADV_DOFORK);
+    }
 }

@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
+#include <stdbool.h>
 
 struct arena {
     struct arena_block *block;
@@ -42,3 +43,7 @@ void arena_rewind(struct arena *arena, struct arena_mark mark);
 /* Frees everything but one block, which is kept for the next use. */
 void arena_reset(struct arena *arena);
 void arena_release(struct arena *arena);
+
+/* While it is withheld, a forked child gets next to none of the arena's pages, and must not touch it. Nothing of it may
+ * be freed meanwhile. */
+void arena_withhold(const struct arena *arena, bool withheld);

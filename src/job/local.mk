@@ -1,4 +1,5 @@
 libxbench_a_SOURCES += \
+	src/job/birth.c src/job/birth.h \
 	src/job/channel.c src/job/channel.h \
 	src/job/contain.c src/job/contain.h \
 	src/job/depfile.c src/job/depfile.h \

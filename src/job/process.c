@@ -2,28 +2,19 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "job/birth.h"
 #include "job/contain.h"
 
 #include <errno.h>
 #include <math.h>
 #include <poll.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 static const double LOG_POLL_SECONDS = 0.1, ENDING_POLL_SECONDS = 0.05;
-
-enum { BUSY_TEXT_TRIES = 50, BUSY_TEXT_PAUSE_MS = 10 };
-
-/* Shared with the child until it has become the command. */
-struct birth {
-    double at;
-    int failure;
-    bool in_chdir;
-};
 
 void supervisor_signals(sigset_t *set)
 {
@@ -71,31 +62,6 @@ bool supervisor_cancelled(struct supervisor *supervisor)
     return supervisor->cancelled;
 }
 
-/* If the worker itself is killed, at least the command goes with it. */
-static _Noreturn void become(const struct launch *launch, char *const *argv, struct birth *birth)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    setsid();
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    for (int fd = 0; fd < 3; fd++)
-        dup2(launch->descriptors[fd], fd);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-    birth->in_chdir = chdir(launch->cwd) != 0;
-    for (int tries = 0; !birth->in_chdir && tries < BUSY_TEXT_TRIES; tries++) {
-        birth->at = clock_steady();
-        if (launch->program)
-            execve(launch->program, argv, launch->environment);
-        else
-            execvpe(argv[0], argv, launch->environment);
-        if (errno != ETXTBSY)
-            break;
-        poll(NULL, 0, BUSY_TEXT_PAUSE_MS);
-    }
-    birth->failure = errno;
-    _exit(127);
-}
-
 struct child {
     struct supervisor *supervisor;
     const struct launch *launch;
@@ -103,6 +69,7 @@ struct child {
     pid_t pid;
     bool exited, alone; /* alone: no descendant is left */
     double began, last_output;
+    double exit_seen; /* when it exited, if that was while its logs were read */
     off_t output_size;
     struct ending ending;
 };
@@ -110,6 +77,15 @@ struct child {
 static double seconds_of(struct timeval time)
 {
     return (double)time.tv_sec + (double)time.tv_usec / 1e6;
+}
+
+/* The kernel knows the sum exactly, and only estimates the two parts. */
+static void discount_cpu(struct ending *ending, double seconds)
+{
+    double sum = ending->user_seconds + ending->system_seconds;
+    double share = sum > seconds ? 1 - seconds / sum : 0;
+    ending->user_seconds *= share;
+    ending->system_seconds *= share;
 }
 
 /* Orphans count toward the job's CPU time and memory: they are its own. */
@@ -121,7 +97,7 @@ static void reap(struct child *child)
     pid_t pid;
     while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
         if (pid == child->pid) {
-            ending->seconds = clock_steady() - child->supervisor->birth->at;
+            ending->seconds = (child->exit_seen > 0 ? child->exit_seen : clock_steady()) - child->supervisor->birth->at;
             ending->returncode = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
             child->exited = true;
         }
@@ -151,17 +127,48 @@ static void end_for(struct child *child, enum ended how, const char *reason)
     child->ending.reason = reason;
 }
 
-/* Returns whether the logs have more to read at once. */
+static struct child *volatile being_read;
+
+static void note_exit(int number)
+{
+    (void)number;
+    struct child *child = being_read;
+    siginfo_t info = {0};
+    int saved = errno;
+    if (child && child->exit_seen == 0 && waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+        info.si_pid)
+        child->exit_seen = clock_steady();
+    errno = saved;
+}
+
+/* Reading can be slow, and must not add to the time of a command that exits meanwhile. NULL ends the listening. */
+static void listen_for_exit(struct child *child)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, SIGCHLD);
+    if (child) {
+        being_read = child;
+        sigaction(SIGCHLD, &(struct sigaction){.sa_handler = note_exit, .sa_flags = SA_RESTART}, NULL);
+    }
+    sigprocmask(child ? SIG_UNBLOCK : SIG_BLOCK, &set, NULL);
+    being_read = child;
+}
+
+/* Returns whether there is more to do at once. */
 static bool watch_logs(struct child *child)
 {
     struct error error;
     const char *reason = NULL;
     bool more = false;
-    if (!log_watch_poll(child->launch->watch, &child->ending.rule, &reason, &more, &error))
+    listen_for_exit(child);
+    bool ok = log_watch_poll(child->launch->watch, &child->ending.rule, &reason, &more, &error);
+    listen_for_exit(NULL);
+    if (!ok)
         end_for(child, ENDED_PATTERN, error_line(&error, child->arena));
     else if (child->ending.rule)
         end_for(child, ENDED_RULE, reason);
-    return more;
+    return more || child->exit_seen > 0;
 }
 
 /* Ends the command if a limit says so, and returns when to look again. */
@@ -199,39 +206,11 @@ static void end_descendants(struct child *child)
     VEC_RELEASE(&warned);
 }
 
-static const char *explain_failure(struct arena *arena, const struct launch *launch, const struct birth *birth)
-{
-    struct error error;
-    errno = birth->failure;
-    if (birth->in_chdir)
-        error_system(&error, "cannot enter the folder %s", launch->cwd);
-    else
-        error_system(&error, "cannot start %s", launch->argv->items[0]);
-    if (birth->failure == ENOEXEC)
-        error_hint(&error, "a script needs a first line such as #!/bin/sh");
-    else if (birth->failure == ENOENT && !birth->in_chdir && launch->program && file_exists(launch->program))
-        error_hint(&error, "the interpreter on its #! line is missing, or that line ends in CR");
-    return error_line(&error, arena);
-}
-
-static char *const *terminated(struct arena *arena, const struct strings *words)
-{
-    char **argv = ARENA_ARRAY(arena, char *, words->len + 1);
-    return memcpy((void *)argv, (const void *)words->items, words->len * sizeof *argv);
-}
-
-/* It forks, because after a vfork the kernel would count the worker's peak memory as the job's. */
 struct ending process_run(struct supervisor *supervisor, const struct launch *launch, struct arena *arena)
 {
-    char *const *argv = terminated(arena, launch->argv);
     struct child child = {.supervisor = supervisor, .launch = launch, .arena = arena, .ending.started = clock_wall()};
     child.began = child.last_output = clock_steady();
-    *supervisor->birth = (struct birth){.at = child.began};
-    child.pid = fork();
-    if (child.pid == 0)
-        become(launch, argv, supervisor->birth);
-    if (child.pid < 0)
-        supervisor->birth->failure = errno;
+    child.pid = birth_start(supervisor->birth, launch, arena);
     for (child.alone = child.pid < 0; !child.exited && !child.alone; reap(&child)) {
         double next = check_limits(&child);
         if (child.ending.how != ENDED_ITSELF)
@@ -239,8 +218,9 @@ struct ending process_run(struct supervisor *supervisor, const struct launch *la
         supervisor_pause(supervisor, next);
     }
     end_descendants(&child);
+    discount_cpu(&child.ending, supervisor->birth->cpu_seconds);
     if (supervisor->birth->failure)
-        end_for(&child, ENDED_UNSTARTED, explain_failure(arena, launch, supervisor->birth));
+        end_for(&child, ENDED_UNSTARTED, birth_explain(supervisor->birth, launch, arena));
     return child.ending;
 }
 

@@ -24,7 +24,9 @@ static bool serve_one(struct server *server, struct arena *arena)
     struct request request = {0};
     bool ok = channel_receive(SOCKET_FD, &message, &locks);
     if (ok) {
-        struct codec in = codec_unpacking(message.data, message.len, arena), out = codec_packing(&answer);
+        /* Only what is in the arena is kept out of a job's peak memory. */
+        size_t len = message.len;
+        struct codec in = codec_unpacking(buf_finish(&message, arena), len, arena), out = codec_packing(&answer);
         request_codec(&in, &request);
         struct reply reply = {.kind = REPLY_BROKEN, .text = "a worker could not read its request"};
         if (!in.in.failed)
