@@ -118,7 +118,7 @@ resumes() {
 }
 
 @test "a second interrupt kills at once" {
-    tool t 'trap "touch \"$SCRATCH/asked\"" TERM; echo $$ >"$SCRATCH/pid"; for i in $(seq 40); do sleep 0.1; done; touch "$SCRATCH/lived"'
+    tool t 'trap "touch \"$SCRATCH/asked\"" TERM; echo $$ >"$SCRATCH/pid"; for i in {1..40}; do sleep 0.1; done; touch "$SCRATCH/lived"'
     recipe <<<'targets: {go: {run: ./t x}}'
     start
     wait_until has_hung
