@@ -193,7 +193,7 @@ static const char *describe_spread(struct arena *arena, struct samples samples)
 {
     double share =
         samples.len > 1 ? stats_mad(samples.items, samples.len) / fabs(stats_median(samples.items, samples.len)) : NAN;
-    return isfinite(share) ? arena_printf(arena, "±%.1f%%", 100 * share) : NULL;
+    return isfinite(share) ? arena_printf(arena, "±%.*f%%", 100 * share < 9.95, 100 * share) : NULL;
 }
 
 static const char *describe_verdict(struct arena *arena, const struct history_change *change)

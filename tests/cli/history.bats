@@ -84,7 +84,7 @@ END
     asks '.changes[0] | [.before, .after, .verdict, .samples_after]' '[14,15,"unclear",5]' diff 1 2
     asks '.changes[0].verdict' '"better"' diff 2 3
     xbench diff r.yaml 1 2
-    assert_contains "$output" '14 ±14.3%' 'within the noise'
+    assert_contains "$output" '14 ±14%' 'within the noise'
     sweep count=1
     xbench diff r.yaml 1
     assert_contains "$output" 'too few repetitions'
