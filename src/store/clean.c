@@ -212,10 +212,13 @@ static bool clean_own_files(struct sweep *sweep)
     struct folder_entries own, left;
     if (!marker_read(&sweep->arena, path, &marker, sweep->error) || !list(sweep, STORE_FOLDER, &own))
         return false;
-    VEC_EACH (entry, &own)
-        if (!text_equal(entry->name, "marker") && !text_equal(entry->name, "lock") &&
-            !remove_name(sweep, path_join(&sweep->arena, STORE_FOLDER, entry->name), false))
+    VEC_EACH (entry, &own) {
+        const char *name = path_join(&sweep->arena, STORE_FOLDER, entry->name);
+        bool counted = sweep->cleaning->dry_run && text_equal(name, KEPT_FOLDER);
+        if (!counted && !text_equal(entry->name, "marker") && !text_equal(entry->name, "lock") &&
+            !remove_name(sweep, name, false))
             return false;
+    }
     if (sweep->cleaning->dry_run || !list(sweep, ".", &left) || left.len > 1)
         return true;
     if (!remove_name(sweep, STORE_FOLDER, false))

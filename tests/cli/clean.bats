@@ -58,6 +58,14 @@ assert_all_ran() {
     assert_equal "$(find . -type f -exec cksum {} + | sort)" "$before"
 }
 
+@test "-n lists earlier results once" {
+    sweep
+    echo 2 >in
+    sweep
+    xbench clean -n
+    assert_equal "$(grep -c '/kept$' <<<"$output")" 1
+}
+
 @test "only --history removes the root's .xbench" {
     sweep
     xbench clean
