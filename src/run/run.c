@@ -151,13 +151,22 @@ static void wait_for_events(struct run *run, struct timers *timers)
     free(events);
 }
 
+/* No report is written during an exclusive job, so the stale numbers must be gone from them before the first. */
+static double first_checkpoint(const struct run *run, double now)
+{
+    VEC_EACH (target, &run->graph->recipe->targets)
+        if (target->exclusive)
+            return now;
+    return now + CHECKPOINT_LEAST_SECONDS;
+}
+
 static void loop(struct run *run)
 {
     double now = clock_steady();
     struct timers timers = {
         .retry = INFINITY,
         .tick = run->observer->tick_seconds > 0 ? now : INFINITY,
-        .checkpoint = now + CHECKPOINT_LEAST_SECONDS,
+        .checkpoint = first_checkpoint(run, now),
         .abandon = INFINITY,
     };
     for (;;) {

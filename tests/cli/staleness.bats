@@ -542,3 +542,12 @@ EOF
     sweep
     assert_ran
 }
+
+@test "the reports lose their stale numbers before an exclusive job starts" {
+    tool t 'echo v=1; cp artifacts/r/results.json "$SCRATCH/seen" || true'
+    recipe <<<"targets: {go: {run: ./t x, exclusive: true, extract: {v: 'v=(.)'}}}"
+    sweep
+    echo >>t
+    sweep
+    assert_equal "$(jq -c '.[0] | [.status, .v]' "$SCRATCH/seen")" '["pending",null]'
+}
