@@ -10,6 +10,20 @@ enum { PLACE_COUNT = 3, LONGEST_MARK = sizeof "@output@" - 1 };
 
 static const char *const marks[PLACE_COUNT] = {"@dir@", "@output@", "@root@"};
 
+static bool is_name_char(char c)
+{
+    return isalnum((unsigned char)c) || (unsigned char)c >= 0x80 || (c && strchr("._-+", c));
+}
+
+/* Whether the slash at `at` goes on with a path, as in lib/src, and does not start one, as in -I/src. */
+static bool continues_path(const char *start, const char *at)
+{
+    const char *name = at;
+    while (name > start && is_name_char(name[-1]))
+        name--;
+    return name < at && ((name > start && name[-1] == '/') || !strchr("-+", *name));
+}
+
 /* The length of `folder` if the text starts with it, and not with a longer name such as folder-2. */
 static size_t folder_at(const char *text, const char *folder)
 {
@@ -18,12 +32,12 @@ static size_t folder_at(const char *text, const char *folder)
     size_t len = strlen(folder);
     if (len < 2 || strncmp(text, folder, len) != 0)
         return 0;
-    unsigned char next = (unsigned char)text[len];
-    return isalnum(next) || next >= 0x80 || (next && strchr("._-+", next)) ? 0 : len;
+    return is_name_char(text[len]) ? 0 : len;
 }
 
-/* Finds the next part of the text that folds, with its length and what it becomes. NULL if there is none. */
-static const char *find_fold(const struct places *places, const char *text, size_t *len, const char **folded)
+/* Finds the next part from `text` on that folds, with its length and what it becomes. NULL if there is none. */
+static const char *find_fold(const struct places *places, const char *start, const char *text, size_t *len,
+                             const char **folded)
 {
     const char *const folders[PLACE_COUNT] = {places->dir, places->output, places->root};
     for (; *text; text++) {
@@ -35,7 +49,7 @@ static const char *find_fold(const struct places *places, const char *text, size
         for (size_t i = 0; *text == '/' && i < PLACE_COUNT; i++) {
             *len = folder_at(text, folders[i]);
             *folded = marks[i];
-            if (*len)
+            if (*len && !continues_path(start, text))
                 return text;
         }
     }
@@ -46,14 +60,14 @@ static const char *find_fold(const struct places *places, const char *text, size
 const char *places_fold(const struct places *places, struct arena *arena, const char *text)
 {
     size_t len;
-    const char *folded, *found = find_fold(places, text, &len, &folded);
+    const char *start = text, *folded, *found = find_fold(places, start, text, &len, &folded);
     if (!found)
         return text;
     size_t room = (size_t)(found - text) + LONGEST_MARK + 1;
     for (const char *at = found + len; *at; at++)
         room += *at == '/' || *at == '@' ? LONGEST_MARK : 1;
     char *result = arena_alloc(arena, room), *end = result;
-    for (; found; found = find_fold(places, text, &len, &folded)) {
+    for (; found; found = find_fold(places, start, text, &len, &folded)) {
         end = stpcpy(mempcpy(end, text, (size_t)(found - text)), folded);
         text = found + len;
     }

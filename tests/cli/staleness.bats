@@ -551,3 +551,16 @@ EOF
     sweep
     assert_equal "$(jq -c '.[0] | [.status, .v]' "$SCRATCH/seen")" '["pending",null]'
 }
+
+@test "a path that only ends like the root does not move with the project" {
+    tool t 'echo "$2"'
+    recipe <<<"targets: {go: {run: ./t x /mirror$PWD/a lib$PWD -I\$root/b, extract: {path: '.+'}}}"
+    sweep
+    local before=$PWD
+    mv "$PWD" "$SCRATCH/moved"
+    cd "$SCRATCH/moved"
+    OUT=artifacts/r
+    sweep
+    assert_ran
+    assert_column path "/mirror$before/a"
+}
