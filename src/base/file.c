@@ -155,6 +155,14 @@ bool file_sync(const char *path, struct error *error)
            FAIL_SYSTEM(error, "cannot flush %s to the disk", path);
 }
 
+/* NFS asks the server about whatever is opened. */
+void folder_refresh(const char *path)
+{
+    int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd >= 0)
+        close(fd);
+}
+
 bool folder_make(const char *path, struct error *error)
 {
     if (mkdir(path, 0777) == 0 || errno == EEXIST)

@@ -33,6 +33,9 @@ bool file_append_file(const char *from, const char *to, struct error *error);
 /* Flushes a file or folder to the disk. */
 bool file_sync(const char *path, struct error *error);
 
+/* Makes a network file system forget what it remembers of a folder's entries, if another host has changed them. */
+void folder_refresh(const char *path);
+
 /* As mkdir -p. */
 bool folder_make(const char *path, struct error *error);
 

@@ -132,7 +132,8 @@ static bool is_recorded(struct node_task *task, const struct node_unit *unit)
     VEC_EACH (request, &unit->requests) {
         struct record record;
         struct error ignored;
-        if (record_load(&task->arena, folder_of(task, request), &record, &ignored) != RECORD_WHOLE)
+        if (record_load(&task->arena, folder_of(task, request), &record, &ignored) != RECORD_WHOLE ||
+            !hash_equal(record.run_key, request->spec.run_key))
             return false;
     }
     return true;
@@ -208,6 +209,7 @@ static bool ends_the_task(const struct reply *reply)
 static void take_unit(struct node_task *task, struct node_unit *unit)
 {
     struct reply *replies = ARENA_ARRAY(&task->arena, struct reply, unit->requests.len);
+    node_refresh_folders(unit, &task->arena);
     if (!is_recorded(task, unit))
         run_unit(task, unit, replies);
     bool whole = true;

@@ -11,6 +11,7 @@ static void unit_codec(struct codec *codec, struct node_unit *unit)
     CODEC_LENGTH(codec, &unit->requests);
     VEC_EACH (request, &unit->requests)
         request_codec(codec, request);
+    codec_strings(codec, &unit->cells);
     codec_strings(codec, &unit->locks);
     CODEC_LENGTH(codec, &unit->grants);
     VEC_EACH (grant, &unit->grants) {

@@ -12,6 +12,7 @@ struct grant {
 /* A job, or a pair. A task's file is a row of these, and its jobs are numbered through all of them. */
 struct node_unit {
     VEC(struct request) requests;
+    struct strings cells; /* their own, and those of the jobs that they need */
     struct strings locks;
     VEC(struct grant) grants;
     const char *time_limit; /* as the recipe gives it, or "" */

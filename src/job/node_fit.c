@@ -1,6 +1,7 @@
 #include "job/node_fit.h"
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "store/places.h"
 
@@ -11,6 +12,14 @@ struct swap {
     struct arena *arena;
     const char *stand_in, *device;
 };
+
+void node_refresh_folders(const struct node_unit *unit, struct arena *arena)
+{
+    const char *output = unit->requests.items[0].spec.output;
+    folder_refresh(output);
+    VEC_EACH (cell, &unit->cells)
+        folder_refresh(path_join(arena, output, *cell));
+}
 
 /* Counts by length, since the content of a file may hold a NUL. */
 static struct value swap_bytes(const struct swap *swap, const char *text, size_t len)

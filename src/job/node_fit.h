@@ -1,8 +1,11 @@
-/* Fits a unit that was made on the submitting host to the node that runs it, perhaps hours later. Each returns why the
- * job cannot start, or NULL. */
+/* Fits a unit that was made on the submitting host to the node that runs it, perhaps hours later. A text that is
+ * returned says why the job cannot start. */
 #pragma once
 
 #include "job/node_files.h"
+
+/* First of all: this node may remember folders that have since been set aside, under the names that they had. */
+void node_refresh_folders(const struct node_unit *unit, struct arena *arena);
 
 /* Puts the devices that the scheduler gave in place of their stand-ins. */
 const char *node_fit_devices(struct node_unit *unit, struct arena *arena);

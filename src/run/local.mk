@@ -20,3 +20,5 @@ libxbench_a_SOURCES += \
 	src/run/tracker_ask.c \
 	src/run/turn.c src/run/turn.h \
 	src/run/state.h
+
+unit_tests += tests/unit/tracker_test

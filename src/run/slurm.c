@@ -179,13 +179,13 @@ static void follow(struct run *run, bool now)
     tracker->moved = false;
 }
 
-static void give_up_unsubmitted(struct run *run)
+static void give_up_unsubmitted(struct run *run, const char *reason)
 {
     struct slurm *slurm = run->slurm;
     VEC_EACH (queue, &slurm->ready.all)
         while (queue->heap.len)
-            flow_give_up(run, queues_pop(&slurm->ready, queue), JOB_WAITING, NULL);
-    slurm_drop_unsent(run, NULL, &(struct reply){.kind = REPLY_UNFINISHED});
+            flow_give_up(run, queues_pop(&slurm->ready, queue), JOB_WAITING, reason);
+    slurm_drop_unsent(run, NULL, &(struct reply){.kind = REPLY_UNFINISHED, .text = reason});
     slurm_collect(run);
 }
 
@@ -196,7 +196,7 @@ static void wind_down(struct run *run)
     bool interrupted = signals_received() && slurm->cancel_deadline == 0, first = !slurm->stopped;
     if (first) {
         slurm->stopped = true;
-        give_up_unsubmitted(run);
+        give_up_unsubmitted(run, NULL);
         VEC_EACH (batch, &slurm->tracker.batches)
             if ((*batch)->stored->live && is_ours(run, *batch))
                 end_batch(run, *batch);
@@ -233,13 +233,15 @@ void slurm_step(struct run *run)
         wind_down(run);
     else
         slurm_submit(run);
-    if (slurm->tracker.no_squeue && !slurm->ready.jobs && !slurm_has_unsent(slurm))
-        slurm_abandon(run, true,
-                      arena_printf(&run->arena, "a job of Slurm's may still use its folder, and xbench %s",
-                                   slurm->tracker.trouble));
+    if (slurm->tracker.no_squeue) {
+        const char *reason =
+            arena_printf(&run->arena, "it depends on jobs in Slurm's queue, and xbench %s", slurm->tracker.trouble);
+        give_up_unsubmitted(run, reason);
+        slurm_abandon(run, true, reason);
+    }
     if (!run->stopping && may_detach(run)) {
         run->summary->detached = true;
-        give_up_unsubmitted(run);
+        give_up_unsubmitted(run, NULL);
         slurm_abandon(run, true, NULL);
     }
 }

@@ -28,6 +28,17 @@ struct packer {
     struct buf file;
 };
 
+static void list_cells(const struct graph *graph, uint32_t job, struct arena *arena, struct strings *cells)
+{
+    VEC_ADD(arena, cells, graph_cell(graph, job)->name);
+    for (size_t need = 0; need < graph_target(graph, job)->needs.len; need++) {
+        struct ids jobs = graph_group(graph, graph_needed(graph, job, need));
+        VEC_EACH (needed, &jobs)
+            VEC_ADD(arena, cells, graph_cell(graph, *needed)->name);
+    }
+    strings_sort_unique(cells);
+}
+
 static void note_needs(struct packer *packer, uint32_t job)
 {
     const struct graph *graph = packer->run->graph;
@@ -58,6 +69,7 @@ static bool make_requests(struct packer *packer, const struct decision *decision
         request.spec.warmup = graph_target(run->graph, member->job)->warmup;
         stock_equip(run->stock, &packer->claim, arena, &request.spec);
         VEC_ADD(arena, &unit->requests, request);
+        list_cells(run->graph, member->job, arena, &unit->cells);
     }
     return true;
 }

@@ -102,13 +102,25 @@ static enum send_result judge_refusal(const char *said)
     return HAS_ANY(said, "timed out", "Unable to contact", "Zero Bytes", "Communication") ? SEND_UNSURE : SEND_REFUSED;
 }
 
-/* The output file's name is relative, because Slurm would take a % in the folder's for a pattern. */
+/* To Slurm the output file's path is a pattern. */
+static const char *output_option(struct array array, struct arena *arena)
+{
+    struct buf option = {0};
+    buf_puts(&option, "--output=");
+    for (const char *at = array.dir; *at; at++)
+        buf_add(&option, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
+    buf_printf(&option, "/%u+%s.out", array.first, array.count > 1 ? "%a" : "0");
+    return buf_finish(&option, arena);
+}
+
 struct sending slurm_send(const struct client *client, struct array array, const struct strings *options,
                           struct arena *arena)
 {
+    if (strchr(array.dir, '\\'))
+        return (struct sending){SEND_REFUSED, NULL,
+                                "Slurm cannot write to an output folder with a backslash in its path"};
     struct strings argv = WORDS(arena, "sbatch", "--parsable", "--export=ALL", "--open-mode=append",
-                                arena_printf(arena, "--chdir=%s", array.dir),
-                                arena_printf(arena, "--output=%u+%s.out", array.first, array.count > 1 ? "%a" : "0"));
+                                arena_printf(arena, "--chdir=%s", array.dir), output_option(array, arena));
     if (array.count > 1)
         VEC_ADD(arena, &argv, arena_printf(arena, "--array=0-%u", array.count - 1));
     VEC_EACH (option, options)

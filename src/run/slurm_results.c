@@ -156,6 +156,9 @@ bool slurm_await_earlier(struct run *run, uint32_t job, const struct demand *dem
         if (!must_wait(run, &awaited))
             return false;
     }
+    if (awaited.kind == AWAITED_OTHERS)
+        run_notice(run, "some jobs must wait for those that an earlier run gave to Slurm, which use their %s",
+                   awaited.batch ? "resources" : "results");
     VEC_PUSH(&run->slurm->awaited, awaited);
     return true;
 }

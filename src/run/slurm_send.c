@@ -7,6 +7,8 @@
 
 /* Units that become ready one by one gather for this long, and share an sbatch. */
 static const double GATHER_SECONDS = 0.5;
+/* After this long at it, the rest of the run gets a turn. */
+static const double TURN_SECONDS = 1;
 static const double RETRY_LEAST_SECONDS = 1, RETRY_MOST_SECONDS = 60;
 
 static struct tracked_task *first_unsent(const struct tracker *tracker)
@@ -86,30 +88,43 @@ static void send_array(struct run *run, const struct tracked_task *first)
     arena_release(&arena);
 }
 
-/* Returns whether all is sent. */
-static bool send_all(struct run *run)
+static bool may_send(const struct run *run)
 {
-    for (const struct tracked_task *first; (first = first_unsent(&run->slurm->tracker)); send_array(run, first))
-        if (run->stopping || signals_received() || clock_steady() < run->slurm->send_at)
-            return false;
-    return true;
+    return !run->stopping && !signals_received() && clock_steady() >= run->slurm->send_at;
+}
+
+/* Sends an array, or else makes a batch from the queues that start at *queue. False if there is nothing to do now. */
+static bool submit_some(struct run *run, size_t *queue)
+{
+    const struct tracked_task *first = first_unsent(&run->slurm->tracker);
+    if (first && may_send(run))
+        send_array(run, first);
+    else if (first)
+        return false;
+    else
+        while (*queue < run->slurm->ready.all.len && !slurm_make_batch(run, *queue))
+            ++*queue;
+    return first || *queue < run->slurm->ready.all.len;
 }
 
 void slurm_submit(struct run *run)
 {
     struct slurm *slurm = run->slurm;
-    if (!slurm->submit_wanted || clock_steady() < slurm->submit_at)
+    double start = clock_steady();
+    if (!slurm->submit_wanted || start < slurm->submit_at)
         return;
     slurm->submit_wanted = false;
     stock_begin_pass(run->stock);
     size_t batches = slurm->tracker.batches.len;
-    bool all_sent = send_all(run);
-    for (size_t queue = 0; all_sent && queue < slurm->ready.all.len; queue++)
-        while (all_sent && slurm_make_batch(run, queue))
-            all_sent = send_all(run);
+    for (size_t queue = 0; submit_some(run, &queue);) {
+        if (clock_steady() - start > TURN_SECONDS) {
+            slurm->submit_wanted = true;
+            return;
+        }
+    }
     if (slurm->submit_wanted || slurm->tracker.batches.len > batches)
         slurm->submit_at = clock_steady() + GATHER_SECONDS;
-    if (!all_sent && !run->options->detach) {
+    if (slurm_has_unsent(slurm) && !run->options->detach) {
         slurm->submit_wanted = true;
         slurm->submit_at = fmax(slurm->submit_at, slurm->send_at);
     }

@@ -146,6 +146,8 @@ static bool can_be_seen(const struct tracker *tracker, const char *job, struct a
     const char *dir = store_path(tracker->store, arena, job);
     struct record record;
     struct error ignored;
+    folder_refresh(path_dirname(arena, dir));
+    folder_refresh(dir);
     if (record_load(arena, dir, &record, &ignored) != RECORD_WHOLE)
         return false;
     VEC_EACH (name, &record.made)

@@ -88,6 +88,8 @@ EOF
     xbench status r.yaml --executor slurm name=other
     xbench -1 status r.yaml --executor slurm comment=other
     xbench -1 status r.yaml --executor local
+    sweep -1 --executor slurm -o 'back\slash'
+    assert_contains "$stderr" 'blocked: Slurm cannot write to an output folder with a backslash'
 }
 
 @test "a submit limit is waited for, and a policy that waiting cannot meet blocks the job" {
@@ -355,6 +357,19 @@ EOF
     release
     sweep -125
     assert_column status 'pass blocked pending'
+}
+
+@test "without Slurm's programs, nothing is submitted and a submitted job is left alone" {
+    on_slurm 'go: {run: /bin/true, slurm: {hold: true}}'
+    sweep -2 --detach --executor local
+    run -1 without_bats env PATH=/absent "$XBENCH" r.yaml
+    assert_contains "$output" 'blocked: cannot start sbatch'
+    sweep --detach
+    run -1 without_bats env PATH=/absent "$XBENCH" r.yaml --executor local
+    assert_contains "$output" "pending: it depends on jobs in Slurm's queue, and xbench cannot start squeue"
+    run -0 without_bats env PATH=/absent "$XBENCH" clean
+    xbench -1 status r.yaml
+    assert_contains "$output" "1 in Slurm's queue"
 }
 
 @test "a task that cannot start xbench says why, and so does a refused one" {
