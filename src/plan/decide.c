@@ -84,7 +84,7 @@ static bool find_candidates(struct plan *plan, const struct member *member, stru
             (found &&
              !judge_entry(plan, &member->resolved, &candidate.entry, kept->folder, arena, &candidate.cause, error)))
             return false;
-        if (found && !cause_is_stale(candidate.cause))
+        if (found && !cause_is_stale(candidate.cause) && !candidate.entry.depfile_missing)
             VEC_ADD(arena, candidates, candidate);
     }
     return true;
@@ -122,9 +122,10 @@ static bool may_restore(const struct plan *plan, const struct decision *decision
     VEC_EACH (member, decision) {
         const struct job_plan *job = &plan->jobs[member->job];
         bool forced = job->forced && plan->strictness == STRICT_RUN;
-        if (takes_part(member) &&
-            (job->no_restore || job->cell_deleted || forced || cause_asks_for_rerun(member->cause) ||
-             submitted_holds(plan->store->submitted, member->resolved.scope->name)))
+        /* A header that was missing may be back as it was. */
+        bool asked = cause_asks_for_rerun(member->cause) && member->cause.kind != CAUSE_NO_DEPFILE;
+        if (takes_part(member) && (job->no_restore || job->cell_deleted || forced || asked ||
+                                   submitted_holds(plan->store->submitted, member->resolved.scope->name)))
             return false;
     }
     return plan->strictness != STRICT_FINAL;

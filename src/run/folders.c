@@ -87,14 +87,33 @@ bool folders_save_listings(const struct plan *plan, const struct resolved *resol
     return true;
 }
 
+/* One that was made from other versions of the files in its depfile is not the result that is to be repeated. */
+static bool retire_equals(struct plan *plan, const struct resolved *resolved, struct error *error)
+{
+    struct arena arena = {0};
+    struct kept_list list;
+    bool ok = kept_list(plan->store, resolved->scope->name, &arena, &list, error);
+    VEC_EACH (kept, &list) {
+        struct entry entry;
+        struct cause cause = {CAUSE_NONE, NO_ID};
+        bool found;
+        if (!ok || kept->kind == KEPT_RETIRED || !hash_equal(kept->run_key, resolved->run_key))
+            continue;
+        ok = judge_load(plan, kept->folder, &arena, &entry, &found, error) &&
+             (!found || judge_files(plan, &resolved->ignore, &entry, false, &arena, &cause, error)) &&
+             (cause.kind == CAUSE_DEPFILE || kept_retire(plan->store, resolved->scope->name, kept, error));
+    }
+    arena_release(&arena);
+    return ok;
+}
+
 /* Earlier results are retired first, so that a crash cannot leave one of them to be restored in place of the rerun. */
 bool folders_make_way(struct plan *plan, const struct member *member, struct error *error)
 {
     const struct job_plan *job = &plan->jobs[member->job];
     const char *name = member->resolved.scope->name;
     bool retire = cause_asks_for_rerun(member->cause);
-    if ((retire || job->forced || job->cell_deleted) &&
-        !kept_retire(plan->store, name, member->resolved.run_key, error))
+    if ((retire || job->forced || job->cell_deleted) && !retire_equals(plan, &member->resolved, error))
         return false;
     return (!file_exists(member->resolved.scope->places.dir) || set_aside(plan, name, retire, error)) &&
            folders_save_listings(plan, &member->resolved, error);

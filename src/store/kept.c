@@ -152,18 +152,13 @@ bool kept_add_twin(struct store *store, const char *job, const struct record *re
     return ok;
 }
 
-bool kept_retire(struct store *store, const char *job, struct hash run_key, struct error *error)
+bool kept_retire(struct store *store, const char *job, const struct kept *kept, struct error *error)
 {
     struct arena arena = {0};
-    struct kept_list list;
-    bool ok = kept_list(store, job, &arena, &list, error);
-    VEC_EACH (kept, &list) {
-        if (!ok || kept->kind == KEPT_RETIRED || !hash_equal(kept->run_key, run_key))
-            continue;
-        kept->kind = KEPT_RETIRED;
-        ok = move(store_path(store, &arena, kept->folder), store_path(store, &arena, folder_for(&arena, job, kept)),
-                  error);
-    }
+    struct kept retired = *kept;
+    retired.kind = KEPT_RETIRED;
+    bool ok = move(store_path(store, &arena, kept->folder),
+                   store_path(store, &arena, folder_for(&arena, job, &retired)), error);
     arena_release(&arena);
     return ok;
 }

@@ -38,8 +38,8 @@ bool kept_set_aside(struct store *store, const char *job, bool retire, struct er
 /* Keeps a twin of the job's folder, made of hard links, before its record is replaced. Where the file system has no
  * such links, nothing is kept. */
 bool kept_add_twin(struct store *store, const char *job, const struct record *record, struct error *error);
-/* Sees that no earlier result with this key is restored. */
-bool kept_retire(struct store *store, const char *job, struct hash run_key, struct error *error);
+/* Sees that an earlier result is never restored. */
+bool kept_retire(struct store *store, const char *job, const struct kept *kept, struct error *error);
 /* Sets the job's folder aside, and moves an earlier one into its place. */
 bool kept_restore(struct store *store, const char *job, const char *folder, struct error *error);
 /* For each command, leaves the last `keep` passes and the last other result. */

@@ -564,3 +564,26 @@ EOF
     assert_ran
     assert_column path "/mirror$before/a"
 }
+
+@test "a result outlasts a missing header, and reruns that were asked for with another" {
+    tool t 'cat header; grep -q . header; echo "x: header" >"$XBENCH_DIR/d"'
+    sed -i '1s/$/ -e/' t
+    recipe <<<"targets: {go: {run: ./t x, depfile: d, extract: {v: '^(\d)$'}}}"
+    echo 1 >header
+    sweep
+    rm header
+    sweep -1
+    sweep -1
+    assert_ran go:x
+    echo 1 >header
+    sweep
+    assert_ran
+    echo 2 >header
+    why 'header changed'
+    sweep
+    sweep -B
+    echo 1 >header
+    sweep
+    assert_ran
+    assert_column v 1
+}
