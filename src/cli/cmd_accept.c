@@ -10,7 +10,8 @@ static int perform(struct arena *arena, struct console *console, const struct ar
         return console_fail(console, &error);
     if (store_exists(sweep.recipe->output) &&
         !(sweep_open(&sweep, arena, STORE_CHANGE, &error) && sweep_plan(&sweep, &error) &&
-          run_accept(sweep.plan, &acceptance, &error) && (!acceptance.accepted || sweep_refresh(&sweep, &error))))
+          run_accept(sweep.plan, &acceptance, &error) &&
+          (!(acceptance.accepted || acceptance.restored) || sweep_refresh(&sweep, &error))))
         return console_fail(console, &error);
     console_note(console, "accepted %zu stale result%s as current", acceptance.accepted, plural(acceptance.accepted));
     if (!acceptance.refused)

@@ -1,4 +1,5 @@
 #include "cli/sweep.h"
+#include "run/run.h"
 
 static void tell_of_page(struct sweep *sweep)
 {
@@ -37,6 +38,15 @@ static int show_with_stale(struct sweep *sweep)
     return check_failed ? sweep->recipe->failure_exit : EXIT_OK;
 }
 
+/* After an undone edit the reports take the earlier results, and the cells' files must not go on showing the later. */
+static bool refresh_cells(const struct sweep *sweep, const struct results *results, struct error *error)
+{
+    for (uint32_t job = 0; job < sweep->graph->jobs.len; job++)
+        if (plan_state(sweep->plan, job) == JOB_RESTORE)
+            return run_refresh(sweep->plan, results, error);
+    return true;
+}
+
 static int write_current(struct sweep *sweep)
 {
     struct error error;
@@ -44,8 +54,9 @@ static int write_current(struct sweep *sweep)
     if (!sweep_survey(sweep, STORE_CHANGE, &error))
         return console_fail(sweep->console, &error);
     size_t stale = sweep_count_stale(sweep);
-    if (!sweep_report(sweep, results_new(sweep->arena, sweep->plan, false), !stale, stale ? PAGE_LEAVE : PAGE_WRITE,
-                      true, &check_failed, &error) ||
+    const struct results *results = results_new(sweep->arena, sweep->plan, false);
+    if ((!stale && !refresh_cells(sweep, results, &error)) ||
+        !sweep_report(sweep, results, !stale, stale ? PAGE_LEAVE : PAGE_WRITE, true, &check_failed, &error) ||
         !store_save(sweep->store, &error))
         return console_fail(sweep->console, &error);
     if (!stale) {

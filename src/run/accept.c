@@ -6,6 +6,7 @@
 #include "run/folders.h"
 #include "store/index.h"
 #include "store/kept.h"
+#include "store/submitted.h"
 
 struct accepting {
     struct plan *plan;
@@ -65,7 +66,8 @@ static bool bring_back(struct plan *plan, const struct member *member, struct ar
 {
     struct kept_list list;
     if (member->state != JOB_RUN || member->has_entry || !plan->outcomes[member->job].selected ||
-        plan->jobs[member->job].cell_deleted || !file_exists(member->resolved.scope->places.dir))
+        plan->jobs[member->job].cell_deleted || !file_exists(member->resolved.scope->places.dir) ||
+        submitted_holds(plan->store->submitted, member->resolved.scope->name))
         return true;
     if (!kept_list(plan->store, member->resolved.scope->name, arena, &list, error))
         return false;
@@ -85,6 +87,7 @@ static bool accept_unit(void *context, uint32_t job, struct arena *arena, struct
     bool restored, brought_back = false, any = false;
     if (!folders_decide(plan, job, arena, &decision, &restored, error))
         return false;
+    accepting->acceptance->restored |= restored;
     VEC_EACH (member, &decision)
         if (!bring_back(plan, member, arena, &brought_back, error))
             return false;

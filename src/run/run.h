@@ -72,6 +72,7 @@ bool run_refresh(struct plan *plan, const struct results *results, struct error 
 
 struct acceptance {
     size_t accepted;
+    bool restored;  /* some earlier result was current, and has been put back */
     size_t refused; /* stale, but for a cause that cannot be forgiven */
 };
 

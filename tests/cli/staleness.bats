@@ -587,3 +587,19 @@ EOF
     assert_ran
     assert_column v 1
 }
+
+@test "after a revert, report and accept leave no later result in a cell's files" {
+    pipeline
+    for command in report accept; do
+        echo 5 >a.txt
+        sweep
+        echo 1 >a.txt
+        xbench "$command" r.yaml
+        assert_column v '1 2'
+        assert_equal "$(jq .v "$OUT/a/result.json")" 1
+        [ ! -e "$OUT/a/model" ] || assert_equal "$(<"$OUT/a/model")" 1
+        sweep
+        assert_ran
+        assert_equal "$(<"$OUT/a/model")" 1
+    done
+}
