@@ -196,8 +196,15 @@ static bool make_turn(struct run *run, const struct member *member, struct arena
         return false;
     turn->blocked = member->state == JOB_BLOCKED;
     turn->reason = causes.len ? causes.items[0] : NULL;
-    if (judged && member->cause.kind == CAUSE_SPOILED)
-        turn_warn_spoiled(run, member->cause, arena);
+    if (turn->reason && judged && member->cause.kind == CAUSE_RUN_KEY)
+        turn->reason = arena_printf(arena, "%s since the job was submitted", turn->reason);
+    for (size_t i = 0; judged && i < member->entry.files.len; i++) {
+        const struct entry_file *file = &member->entry.files.items[i];
+        if (file->role == ROLE_SPOILED) {
+            turn_warn_spoiled(run, (struct cause){CAUSE_SPOILED, file->id}, arena);
+            break;
+        }
+    }
     return true;
 }
 

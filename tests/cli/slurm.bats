@@ -372,6 +372,38 @@ EOF
     assert_contains "$output" "1 in Slurm's queue"
 }
 
+@test "an exclusive job has its node, each repetition warms up, and a pair with unequal options is refused" {
+    tool t 'echo "cpus=$SLURM_CPUS_ON_NODE"'
+    on_slurm 'go: {axes: [], run: ./t, exclusive: true, expect: cpus=4, warmup: 1, repeat: 2, slurm: {pack: 2}},
+              pair: {run: ./t, paired: n, slurm: {cpus-per-task: $n}}' 'axes: {n: 1..2}'
+    assert_refused 'must have the same `slurm` options'
+    sweep go
+    assert_ran go: go: go: go:
+}
+
+@test "a result does not count if its input is written meanwhile, or a guard says busy after it" {
+    tool t 'if [ "$1" = in ]; then echo >>in; elif mkdir "$SCRATCH/once"; then touch "$SCRATCH/busy"; fi'
+    tool smi '! rm "$SCRATCH/busy" 2>/dev/null || echo 4242'
+    echo 1 >in
+    on_slurm 'a: {run: ./t in}, b: {run: ./t, uses: card}' 'resources: {card: {guard: {run: ./smi, after: true}}}'
+    sweep -1
+    assert_ran a:in b: b: : : : :
+    assert_contains "$stderr" 'in is an input, and was written while a job ran' 'a result of b did not count' \
+        '1 pass' '1 pending'
+}
+
+@test "a job that Slurm has forgotten is gone once the controller says so" {
+    on_slurm 'go: {run: "true", slurm: {hold: true}}'
+    sweep --detach
+    cancel_ours
+    fault squeue 'exit 0'
+    xbench -1 status r.yaml
+    assert_contains "$output" "1 in Slurm's queue"
+    fault scontrol 'exec "$real" show job 999999'
+    xbench -1 status r.yaml
+    assert_contains "$output" '1 new'
+}
+
 @test "a task that cannot start xbench says why, and so does a refused one" {
     on_slurm 'lost: {run: "true"}, refused: {run: "true", slurm: {partition: nowhere}}'
     fault sbatch 'sed -i "s|^exec .[^ ]*|exec /absent/xbench|" "${*: -1}"'
