@@ -2,6 +2,7 @@ libxbench_a_SOURCES += \
 	src/job/birth.c src/job/birth.h \
 	src/job/channel.c src/job/channel.h \
 	src/job/contain.c src/job/contain.h \
+	src/job/cut_number.c src/job/cut_number.h \
 	src/job/depfile.c src/job/depfile.h \
 	src/job/errand.c src/job/errand.h \
 	src/job/eviction.c src/job/eviction.h \

@@ -1,6 +1,7 @@
 /* Reads `rows`. */
 #include "base/file.h"
 #include "base/text.h"
+#include "job/cut_number.h"
 #include "job/picker.h"
 #include "job/reader.h"
 #include "table/sql.h"
@@ -25,7 +26,6 @@ static struct value read_cell(struct arena *arena, const char *text, size_t len)
 
 static void add_row(struct log_query *query, const char *line, size_t len)
 {
-    (void)len;
     struct finding *finding = query->context;
     struct arena *arena = finding->reader->arena;
     struct value *row = table_add_row(arena, &finding->table);
@@ -34,14 +34,15 @@ static void add_row(struct log_query *query, const char *line, size_t len)
         if (column != NO_ID && pattern_group(query->pattern, group, &start, &size)) {
             row[column] = read_cell(arena, line + start, size);
             finding->bytes += size;
+            if (!finding->fault && value_is_number(row[column]))
+                finding->fault = cut_number_reason(arena, query, group, line, len);
         }
     }
     finding->bytes += finding->table.columns.len * sizeof *row;
-    if (finding->table.row_count > VALUE_MOST_ITEMS || finding->bytes > PICKER_MOST_BYTES) {
+    if (finding->table.row_count > VALUE_MOST_ITEMS || finding->bytes > PICKER_MOST_BYTES)
         finding->fault = arena_printf(arena, "too many matches to keep: the limit is %d, and %d MiB", VALUE_MOST_ITEMS,
                                       PICKER_MOST_BYTES >> 20);
-        query->done = true;
-    }
+    query->done |= finding->fault != NULL;
 }
 
 struct finding *read_rows_finding(struct reader *reader, struct pattern *pattern)

@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "job/cut_number.h"
 #include "job/picker.h"
 #include "job/reader.h"
 #include "table/json.h"
@@ -14,16 +15,18 @@ enum { MOST_JSON_BYTES = 512 * 1024 * 1024, MOST_TEXT_BYTES = 1024 * 1024 };
 /* Of alternatives that each have a group, the one that matched gives the value. */
 static void add_match(struct log_query *query, const char *line, size_t len)
 {
-    (void)len;
     struct finding *finding = query->context;
     size_t groups = pattern_group_count(query->pattern), group = groups ? 1 : 0, start = 0, size = 0;
     while (group <= groups && !pattern_group(query->pattern, group, &start, &size))
         group++;
+    bool is_typed = finding->picker->type != TYPE_TEXT && finding->picker->type != TYPE_FILE;
+    finding->fault =
+        is_typed && group <= groups ? cut_number_reason(finding->reader->arena, query, group, line, len) : NULL;
     struct error error;
-    if (!picker_add(finding->picker, group <= groups ? value_textn(line + start, size) : value_null(), &error)) {
+    if (!picker_add(finding->picker, group <= groups ? value_textn(line + start, size) : value_null(), &error))
         finding->fault = arena_strdup(finding->reader->arena, error.message);
-        query->done = true;
-    }
+    /* Of `last`, a later match may still be sound. */
+    query->done |= finding->fault && query->wants != LOG_LAST;
 }
 
 struct finding *read_value_finding(struct reader *reader, const struct extraction *how)

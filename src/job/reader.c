@@ -227,6 +227,7 @@ bool reader_locate(struct reader *reader, const char *name, struct named_file *f
         return FAIL(error, "the file's name is empty");
     file->path = path_resolve(reader->arena, reading->dir, name);
     file->shown = path_below(reading->dir, file->path);
+    file->is_own = file->shown != NULL;
     if (!file->shown)
         file->shown = path_below(reading->root, file->path);
     if (!file->shown || !*file->shown)
@@ -237,7 +238,7 @@ bool reader_locate(struct reader *reader, const char *name, struct named_file *f
 bool reader_fail_file(const struct named_file *file, struct error *error)
 {
     if (file_was_absent(error))
-        error_set(error, "there is no file %s", file->shown);
+        error_set(error, "there is no file %s%s", file->shown, file->is_own ? " in the job's $dir" : "");
     return false;
 }
 

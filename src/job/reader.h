@@ -49,6 +49,7 @@ struct reader {
 /* A file that the recipe names. */
 struct named_file {
     const char *path, *shown;
+    bool is_own; /* in the job's folder */
 };
 
 void reader_init(struct reader *reader, const struct reading *reading, struct arena *arena, struct error *fatal);

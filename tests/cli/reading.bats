@@ -156,3 +156,47 @@ EOF
     recipe <<<'{let: {twice: "${2 * v}"}, targets: {go: {run: ./t x, extract: {v: {value: $twice}}}}}'
     assert_refused 'v -> twice -> v'
 }
+
+@test "a pattern that takes a piece of a number fails its job, unless it means to" {
+    cat >cases <<'EOF'
+time: ([\d.]+)|time: 1.5e-3s|only 1.5 of the number 1.5e-3
+([\d.]+) ms|1.5e-3 ms|only 3 of the number 1.5e-3
+(\d+) ms|took 12.5 ms|only 5 of the number 12.5
+took (\d+)|took 0.93|only 0 of the number 0.93
+([\d.]+) dB|gain=-3.5 dB|only 3.5 of the number -3.5
+took.*(\d+)|took about 125|only 5 of the number 125: write .*?
+(\d+) cycles|1,234,567 cycles|only 567 of the number 1,234,567
+version (\d+)\.|version 3.10|=3.
+version (\d+)|version 3.10.2|=3.
+\d+(?=\.)|3.10|=3.
+(\d+) done|batch-3 done|=3.
+(\d{4})|20240101|=2024.
+(\d+)$|a,12,345|=345.
+sizes (\d+)|sizes 1,2|=1.
+id (\d+)|id 12e4ab|=12.
+got (\d+)|got 12. Next|=12.
+EOF
+    local pattern line wanted n=0
+    echo 'targets:' >r.yaml
+    while IFS='|' read -r pattern line wanted; do
+        n=$((n + 1))
+        echo "  t$n: {run: [echo, '$line'], extract: {v: '$pattern'}}" >>r.yaml
+    done <cases
+    cat >>r.yaml <<'EOF'
+  last: {run: 'printf "1.5 ms\n7 ms"', extract: {v: {match: '(\d+) ms', pick: last}}}
+  sum: {run: 'echo 128,256', extract: {v: {match: '\d+', pick: sum}}}
+  text: {run: echo 3.10, extract: {v: {match: '\d+', type: text}}}
+  table: {run: echo 1.5 ms, rows: {match: '(?<ms>\d+) ms'}}
+EOF
+    sweep -1
+    n=0
+    while IFS='|' read -r pattern line wanted; do
+        n=$((n + 1))
+        xbench query r.yaml "SELECT coalesce(reason, '=' || v || '.') AS got FROM t$n"
+        assert_contains "$output" "$wanted"
+    done <cases
+    xbench query r.yaml "SELECT last.v || ' ' || sum.v || ' ' || text.v FROM last, sum, text"
+    assert_contains "$output" '7 384 3'
+    xbench query r.yaml "SELECT reason FROM jobs WHERE target = 'table'"
+    assert_contains "$output" 'only 5 of the number 1.5'
+}

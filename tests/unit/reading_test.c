@@ -317,7 +317,8 @@ static void test_rows(void **state)
     scratch_write(job->scratch, "job/t.json", "{\"list\": [{\"k\": 1}]}");
     assert_verdict("rows: {file: t.csv}", "", "pass [{\"k\": \"a\", \"ms\": 1.5}]");
     assert_verdict("rows: {file: t.json, json: list}", "", "pass [{\"k\": 1}]");
-    assert_verdict("rows: {file: gone.csv}", "", "failed: cannot read the rows: there is no file gone.csv");
+    assert_verdict("rows: {file: gone.csv}", "",
+                   "failed: cannot read the rows: there is no file gone.csv in the job's $dir");
 }
 
 static void test_rows_from_sql(void **state)
