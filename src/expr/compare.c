@@ -41,6 +41,9 @@ bool compare_order(struct eval *eval, struct value a, struct value b, enum order
     if (a.kind == VALUE_LIST && b.kind == VALUE_LIST)
         return order_lists(eval, a, b, order);
     error_set(eval->error, "there is no order between %s and %s", value_kind_name(a.kind), value_kind_name(b.kind));
+    if ((a.kind == VALUE_TEXT && value_is_number(b)) || (value_is_number(a) && b.kind == VALUE_TEXT))
+        error_hint(eval->error, "the text is '%.60s'; int() and float() convert text that holds a number",
+                   a.kind == VALUE_TEXT ? a.text : b.text);
     if (a.kind == VALUE_NULL || b.kind == VALUE_NULL)
         eval->error->kind = ERROR_NULL;
     return false;

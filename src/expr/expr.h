@@ -58,6 +58,8 @@ bool expr_eval(const struct expr *expr, struct scope *scope, struct arena *arena
 void expr_names(const struct expr *expr, struct arena *arena, struct name_uses *uses);
 /* As expr_names, but only the uses that are computed with: all but those that make up a whole substitution. */
 void expr_computed_names(const struct expr *expr, struct arena *arena, struct name_uses *uses);
+/* Appends each test of whether a name equals, or is among, text that is written out. That text is the `field`. */
+void expr_text_tests(const struct expr *expr, struct arena *arena, struct name_uses *tests);
 /* Whether it calls a function that looks at the file system. */
 bool expr_reads_files(const struct expr *expr);
 /* Appends text that tells this expression from every other. For a substitution that is how it was written, with its $.

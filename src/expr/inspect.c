@@ -87,6 +87,35 @@ void expr_computed_names(const struct expr *expr, struct arena *arena, struct na
     append_names(expr, arena, uses, true);
 }
 
+static void add_text_tests(const struct expr *name, const struct expr *other, bool among, struct arena *arena,
+                           struct name_uses *tests)
+{
+    if (name->kind != EXPR_NAME || name->use.field)
+        return;
+    for (size_t i = 0; among && other->kind == EXPR_LIST && i < other->count; i++)
+        add_text_tests(name, other->parts[i], false, arena, tests);
+    if (other->kind != EXPR_CONSTANT || among != (other->value.kind == VALUE_LIST))
+        return;
+    for (size_t i = 0; i < (among ? other->value.len : 1); i++) {
+        struct value value = among ? other->value.items[i] : other->value;
+        if (value.kind == VALUE_TEXT)
+            VEC_ADD(arena, tests, (struct name_use){name->use.name, value.text, other->at});
+    }
+}
+
+void expr_text_tests(const struct expr *expr, struct arena *arena, struct name_uses *tests)
+{
+    /* Loops may hide a name. */
+    for (size_t i = 0; i < expr->count && expr->kind != EXPR_LOOPS; i++) {
+        expr_text_tests(expr->parts[i], arena, tests);
+        enum operator_kind op = i && expr->kind == EXPR_COMPARISON ? expr->operations[i - 1].kind : OP_ADD;
+        if (op == OP_EQUAL || op == OP_UNEQUAL || op >= OP_IN)
+            add_text_tests(expr->parts[i - 1], expr->parts[i], op >= OP_IN, arena, tests);
+        if (op == OP_EQUAL || op == OP_UNEQUAL)
+            add_text_tests(expr->parts[i], expr->parts[i - 1], false, arena, tests);
+    }
+}
+
 bool expr_reads_files(const struct expr *expr)
 {
     if (expr->kind == EXPR_CALL && expr->call.function->reads_files)

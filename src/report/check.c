@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "report/bindings.h"
+#include "report/vocabulary.h"
 #include "table/stats.h"
 
 enum { MOST_LISTED = 10 };
@@ -46,6 +47,20 @@ const char *check_row_name(struct arena *arena, const struct graph *graph, const
     if (!name.len)
         buf_printf(&name, "row %zu", row + 1);
     return buf_finish(&name, arena);
+}
+
+bool check_rankable(const struct task *task, const struct sheet *sheet, uint32_t column, struct mention name)
+{
+    for (size_t row = 0; row < sheet->table.row_count; row++) {
+        struct value value = sheet->table.rows[row][column];
+        if (value.kind != VALUE_TEXT || !strpbrk(value.text, "0123456789") || sheet_origin(sheet, row, column)->failed)
+            continue;
+        error_at(task->error, name.at, "'%s' is the text '%.60s' for %s, and only numbers can be ranked", name.text,
+                 value.text, check_row_name(task->arena, task->evaluation->reports->graph, sheet, row));
+        error_hint(task->error, "extract the number alone, or leave the row out with 'where'");
+        return false;
+    }
+    return true;
 }
 
 static void add_failure(const struct task *task, const char *line)
@@ -147,6 +162,8 @@ bool check_rows(const struct task *task, struct sheet *sheet)
         task->made->is_volatile |= file->kind == FILE_JUNIT && sheet_find_role(sheet, COLUMN_VERDICT) != NO_ID;
     struct arena scratch = {0};
     bool ok = bind_checks(task, bindings);
+    VEC_EACH (check, &task->report->checks)
+        ok = ok && vocabulary_check(task, sheet, check->that);
     for (size_t row = 0; ok && row < sheet->table.row_count; row++) {
         ok = judge_row(task, bindings, sheet, row, &scratch, &verdicts[row]);
         arena_reset(&scratch);

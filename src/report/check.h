@@ -7,6 +7,10 @@
 bool check_rows(const struct task *task, struct sheet *sheet);
 bool check_value(const struct task *task);
 
+/* Before a ranking or comparison. A word such as `OOM` only stands for no result, but passing over `9 ms` or `1,234`
+ * would give a wrong winner, so text with a digit is an error. */
+bool check_rankable(const struct task *task, const struct sheet *sheet, uint32_t column, struct mention name);
+
 /* Notes a failure of the report's checks as a whole. */
 void check_fail(const struct task *task, const char *why);
 

@@ -289,6 +289,8 @@ bool compare_apply(const struct task *task, struct sheet *sheet)
     if (!find_columns(&comparison))
         return false;
     choose_rows(&comparison);
+    if (!check_rankable(task, &comparison.source, comparison.value, keys->value))
+        return false;
     take_samples(&comparison);
     add_columns(&comparison);
     struct groups groups = groups_make(task->arena, &comparison.source, &comparison.keys);

@@ -34,8 +34,12 @@ static const struct node *resolve_entries(struct compiler *compiler, const struc
     for (size_t i = 0; i < node->value.len; i++) {
         entries[i] = node->entries[i];
         if (!(is_report && is_left_for_later(entries[i].name)) &&
-            !(entries[i].node = resolve(compiler, entries[i].node)))
+            !(entries[i].node = resolve(compiler, entries[i].node))) {
+            if (is_report && text_equal(entries[i].name, "columns") && !*compiler->error->hint)
+                error_hint(compiler->error,
+                           "to compute a column, give the expression a name under 'let', and list that name");
             return NULL;
+        }
     }
     copy->entries = entries;
     return copy;

@@ -25,6 +25,7 @@ libxbench_a_SOURCES += \
 	src/report/subjects.c src/report/subjects.h \
 	src/report/terminal.c src/report/terminal.h \
 	src/report/views.c src/report/views.h \
+	src/report/vocabulary.c src/report/vocabulary.h \
 	src/report/reports.h
 
 unit_tests += tests/unit/digits_test tests/unit/ranking_test

@@ -3,10 +3,13 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "report/bindings.h"
+#include "report/check.h"
 #include "report/groups.h"
 #include "report/ranking.h"
+#include "report/vocabulary.h"
 
 #include <math.h>
+#include <strings.h>
 
 bool step_where(const struct task *task, struct sheet *sheet)
 {
@@ -17,6 +20,13 @@ bool step_where(const struct task *task, struct sheet *sheet)
     struct arena scratch = {0};
     struct ids kept = {0};
     bool ok = bindings_bind(bindings, where);
+    if (!ok && (task->report->kind == REPORT_COMPARE || task->report->kind == REPORT_PIVOT) &&
+        text_starts(task->error->hint, "valid"))
+        error_hint(task->error,
+                   "'where' comes before 'compare' and 'pivot': to choose among their rows, start a second report "
+                   "'from' this one. Here, %s",
+                   task->error->hint);
+    ok = ok && vocabulary_check(task, sheet, where);
     for (uint32_t row = 0; ok && row < sheet->table.row_count; row++) {
         struct value holds;
         if (!bindings_evaluate(bindings, where, row, &scratch, &holds))
@@ -68,7 +78,8 @@ bool step_best(const struct task *task, struct sheet *sheet)
     uint32_t column;
     if (!best->value.text)
         return true;
-    if (!bindings_column(task, sheet, best->value, &column) || !bindings_columns(task, sheet, &best->by, &by))
+    if (!bindings_column(task, sheet, best->value, &column) || !bindings_columns(task, sheet, &best->by, &by) ||
+        !check_rankable(task, sheet, column, best->value))
         return false;
     struct groups groups = groups_make(task->arena, sheet, &by);
     for (size_t group = 0; group < groups.count; group++) {
@@ -119,6 +130,9 @@ static bool find_sort_column(const struct task *task, struct sheet *sheet, struc
         if (text_equal(renamed->name.text, name.text) && !text_equal(renamed->source.text, name.text))
             error_hint(task->error, "'sort' comes before 'columns', so it knows this one as '%s'",
                        renamed->source.text);
+    size_t len = strcspn(name.text, " ");
+    if (strcasecmp(name.text + len, " desc") == 0)
+        error_hint(task->error, "write -%.*s to put the highest first", (int)len, name.text);
     return false;
 }
 

@@ -114,22 +114,21 @@ const struct outcome *results_outcome(const struct results *results, const struc
     return origin->cell == NO_ID ? NULL : deciding_outcome(results, own_jobs(results, origin->cell));
 }
 
-/* What is no number has no median: the first repetition that has a value gives it. */
+/* What is no number has no median: the first repetition that has such a value gives it. */
 static struct value median_of(const struct results *results, struct ids jobs, size_t number, struct arena *arena)
 {
     struct arena_mark mark = arena_mark(arena);
-    struct value *numbers = arena_alloc(arena, jobs.len * sizeof *numbers), first = value_null();
+    struct value *numbers = arena_alloc(arena, jobs.len * sizeof *numbers), other = value_null();
     size_t count = 0;
-    bool all_numbers = true;
     VEC_EACH (job, &jobs) {
         struct value value = layout_job_value(results, *job, number);
         if (value.kind == VALUE_NULL)
             continue;
-        first = count ? first : value;
-        all_numbers &= value_is_number(value);
+        if (other.kind == VALUE_NULL && !value_is_number(value))
+            other = value;
         numbers[count++] = value;
     }
-    struct value median = all_numbers ? stats_median_value(numbers, count) : first;
+    struct value median = other.kind == VALUE_NULL ? stats_median_value(numbers, count) : other;
     arena_rewind(arena, mark);
     return median;
 }

@@ -427,6 +427,42 @@ EOF
     refuses "value: '\${go.folder}'" "no field 'folder'"
 }
 
+@test "a word that a status or verdict never holds is refused, and usual slips get their remedy" {
+    tool t
+    refuses "where: status == 'passed'" "'status' is never 'passed'" pass,
+    refuses "check: \"status not in ['failed', 'oom']\"" "never 'oom'"
+    refuses "compare: {value: ms, across: k, baseline: a}, check: \"'slower' != verdict\"" "never 'slower'" worse
+    refuses "compare: {value: ms, across: k, baseline: a}, where: ratio > 1" 'a second report'
+    refuses 'sort: ms desc' 'write -ms'
+    refuses "columns: {half: '\${ms / 2}'}" "under 'let'"
+    recipe <<'EOF'
+        targets: {go: {run: ./t, failures: {oom: memory}}}
+        reports:
+          rule: {check: status != 'oom'}
+          own: {sql: "SELECT 'fine' AS status", check: status == 'fine'}
+EOF
+    sweep
+}
+
+@test "text among numbers is never passed over for a winner, a ratio or a median" {
+    tool t '[ "$1$2" = b2 ] && echo "$ODD" || echo "1$2"'
+    recipe <<'EOF'
+        params: {odd: 9 ms}
+        axes: {k: [a, b]}
+        targets: {go: {run: ./t $k $rep, env: {ODD: $odd}, repeat: 3, extract: {ms: .+}}}
+        reports:
+          all: {file: results.json}
+          least: {from: jobs, best: {min: ms}, file: least.json}
+          ratios: {compare: {value: ms, across: k, baseline: a}, file: ratios.json}
+EOF
+    sweep -1
+    assert_column ms '12 9 ms'
+    assert_contains "$stderr" "report 'least': 'ms' is the text '9 ms' for k-b/go" "report 'ratios': 'ms' is the text"
+    sweep odd=OOM
+    assert_column ms 11 least.json
+    assert_column n 2 ratios.json
+}
+
 @test "a file in the way of anything else is refused" {
     tool t
     refuses 'file: out.txt' .jsonl
