@@ -5,6 +5,8 @@
 #include "expr/parser.h"
 #include "expr/template.h"
 
+#include <ctype.h>
+
 enum { MOST_LETS = 1000 };
 
 const struct key_doc compile_if_keys[] = {
@@ -206,12 +208,32 @@ const struct expr *expr_compile(struct arena *arena, const struct node *node, st
     return template_compile(&scalar);
 }
 
+/* A shell's habit, as in '$family' == 'mlp', would give a condition that is the same for every job. */
+static bool check_no_quoted_name(const struct expr *expr, struct error *error)
+{
+    for (size_t i = 0; i < expr->count; i++) {
+        const struct expr *part = expr->parts[i];
+        bool is_text = expr->kind == EXPR_COMPARISON && part->kind == EXPR_CONSTANT && part->value.kind == VALUE_TEXT;
+        const char *text = is_text ? part->value.text : "";
+        if (text[0] == '$' && (text[1] == '{' || isalpha((unsigned char)text[1]))) {
+            error_at(error, part->at, "nothing is substituted inside an expression's quotes");
+            error_hint(error, "write the name bare, with no quotes; if you mean this very text, write '$' + '%.60s'",
+                       text + 1);
+            return false;
+        }
+        if (!check_no_quoted_name(part, error))
+            return false;
+    }
+    return true;
+}
+
 const struct expr *expr_compile_condition(struct arena *arena, const struct node *node, struct error *error)
 {
     enum value_kind kind = node->value.kind;
     if (kind == VALUE_TEXT) {
         struct scalar scalar = scalar_of(arena, node, error);
-        return parser_condition(&scalar);
+        const struct expr *condition = parser_condition(&scalar);
+        return condition && check_no_quoted_name(condition, error) ? condition : NULL;
     }
     if (kind == VALUE_BOOL || value_is_number(node->value) || compile_is_if_form(node))
         return kind == VALUE_MAP ? compile_if_form(arena, node, expr_compile_condition, error)

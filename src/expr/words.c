@@ -64,14 +64,41 @@ static bool take_word(struct template_builder *builder, const struct scalar *sca
     return !quote || FAIL_AT(scalar->error, scalar_position(scalar, opened), "this quote is never closed");
 }
 
+/* A line that is indented, or starts with an option, goes on with the command. Any other looks like one of its own. */
+static bool check_one_command(const struct scalar *scalar, size_t offset, bool continued)
+{
+    if (continued || scalar->text[offset - 1] != '\n' || scalar->text[offset] == '-')
+        return true;
+    error_at(scalar->error, scalar_position(scalar, offset),
+             "'run' is one command, so this line would only add words to it");
+    error_hint(scalar->error,
+               "write 'shell:' for several commands; if it is one, indent this line or end the one before with \\");
+    return false;
+}
+
+static bool check_no_assignment(const struct scalar *scalar, size_t offset)
+{
+    const char *text = scalar->text + offset;
+    int len = (int)strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+    if (!len || text[len] != '=')
+        return true;
+    error_at(scalar->error, scalar_position(scalar, offset), "'%.*s=' needs a shell, and 'run' starts none", len, text);
+    error_hint(scalar->error, "set the variable with the key 'env', as in env: {%.*s: VALUE}", len, text);
+    return false;
+}
+
 static bool split(const struct scalar *scalar, struct exprs *words)
 {
+    bool continued = false;
     for (size_t offset = 0; offset < scalar->len;) {
         const char *text = scalar->text + offset;
         if (is_blank(*text) || (text[0] == '\\' && text[1] == '\n')) {
+            continued = !is_blank(*text);
             offset += is_blank(*text) ? 1 : 2;
             continue;
         }
+        if (words->len ? !check_one_command(scalar, offset, continued) : !check_no_assignment(scalar, offset))
+            return false;
         struct template_builder builder = {0};
         struct position at = scalar_position(scalar, offset);
         bool ok = take_word(&builder, scalar, &offset);

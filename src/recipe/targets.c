@@ -135,6 +135,23 @@ static bool check_publish(const struct node *list, struct error *error)
     return true;
 }
 
+/* A target that only reads has no use for these. Those of `defaults` are meant for other targets, and a recipe that
+ * removes an included command with null need not remove the rest. */
+static bool check_no_command_keys(const struct node *own, struct error *error)
+{
+    static const char *const keys[] = {"env",    "stdin",   "stdout", "stderr",      "timeout", "stall",
+                                       "stream", "depfile", "warmup", "returncodes", "expect",  "reject"};
+    for (size_t i = 0; i < COUNT_OF(keys) && !node_entry(own, "run") && !node_entry(own, "shell"); i++) {
+        const struct node_entry *entry = node_entry(own, keys[i]);
+        if (entry && entry->node->value.kind != VALUE_NULL && entry->at.source == own->at.source) {
+            error_at(error, entry->at, "'%s' is for a command, and this target has none", keys[i]);
+            error_hint(error, "add 'run' or 'shell'");
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool define_names(struct recipe *recipe, const struct target *target, struct error *error)
 {
     struct name name = {
@@ -174,6 +191,8 @@ bool target_compile(struct recipe *recipe, const struct node_entry *entry, const
     VEC_SORT(&keys->stamps, compare_stamps);
     target.has_own_cell = keys->of[KEY_CELL] != NULL;
     target.has_command = keys->of[KEY_RUN] || keys->of[KEY_SHELL];
+    if (!target.has_command && !check_no_command_keys(entry->node, error))
+        return false;
     target.read = read_plan_compile(arena, keys->node, failures, error);
     if (!target.read || !define_names(recipe, &target, error))
         return false;

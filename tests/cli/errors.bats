@@ -91,3 +91,35 @@ END
     assert_refused 'cannot be the name'
     refute_contains "$stderr" $'\e'
 }
+
+@test "what only a shell could do is refused in run: a second line, and a variable before the program" {
+    printf '%s\n' 'targets:' '  go:' '    run: |' '      ./t a' '      ./t b' >r.yaml
+    assert_refused "r.yaml:5:7: 'run' is one command" "'shell:'"
+    printf '%s\n' 'targets:' '  go:' '    run: |' "      ./t \\" '      a' '      --b' '        c' >r.yaml
+    sweep
+    assert_ran go:a
+    recipe <<<'targets: {go: {run: OMP_NUM_THREADS=2 ./t}}'
+    assert_refused "'OMP_NUM_THREADS=' needs a shell" 'env: {OMP_NUM_THREADS: VALUE}'
+}
+
+@test "a key that only a command can use is refused without one, unless it is a default or was included" {
+    recipe <<<'targets: {go: {reject: error}}'
+    assert_refused "r.yaml:1:16: 'reject' is for a command"
+    recipe <<<'{defaults: {timeout: 5}, targets: {go: {check: 1 < 2}}}'
+    sweep
+    write base.yaml <<<'targets: {go: {run: ./t, timeout: 5}}'
+    recipe <<<'{include: base.yaml, targets: {go: {run: null}}}'
+    sweep
+}
+
+@test "a name inside a condition's quotes is refused" {
+    recipe <<'END'
+        axes: {k: [a, $$k]}
+        where: k == 'b' or '$k' == 'a'
+        targets: {go: {run: ./t $k}}
+END
+    assert_refused 'r.yaml:2:20: nothing is substituted' "write '\$' + 'k'"
+    sed -i "2c where: k == '\$' + 'k'" r.yaml
+    sweep
+    assert_ran 'go:$k'
+}

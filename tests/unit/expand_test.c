@@ -233,7 +233,8 @@ static void test_limits_publish_and_slurm(void **state)
         p,
         "axes: {n: [2]}\nresources: {a: 1, b: 4, c: 1}\ntargets:\n  go:\n    timeout: 1.5h\n    stall: 500ms\n"
         "    uses: {b: $n, a: 1, c: 0}\n    publish: ['*.bin', null, [$dir/x], {file: run.log, as: logs/$cell.log}]\n"
-        "    slurm: {time: 12:00:00, nodes: $n, exclusive: true, requeue: false, qos: null, exclude: [a, b]}",
+        "    slurm: {time: 12:00:00, nodes: $n, exclusive: true, requeue: false, qos: null, exclude: [a, b]}\n"
+        "    run: t",
         "");
     struct limits limits;
     struct publications publish;
