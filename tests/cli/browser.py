@@ -25,9 +25,10 @@ TROUBLE = {"Runtime.exceptionThrown", "Runtime.consoleAPICalled", "Log.entryAdde
 class Browser:
     def __init__(self, profile, url):
         flags = FLAGS + [f"--user-data-dir={profile}"] + (["--no-sandbox"] if os.geteuid() == 0 else [])
+        self.messages = tempfile.TemporaryFile("w+", errors="replace")
         self.process = subprocess.Popen(
             ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >&2', "sh", *flags],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.messages, start_new_session=True,
             env={**os.environ, "HOME": profile, "TMPDIR": profile})
         self.url, self.unread, self.session, self.loaded = url, b"", {}, False
 
@@ -35,7 +36,8 @@ class Browser:
         while b"\0" not in self.unread:
             more = self.process.stdout.read1(1 << 20)
             if not more:
-                sys.exit("Chromium has ended")
+                self.messages.seek(0)
+                sys.exit(f"Chromium has ended: {self.messages.read()[-2000:]}")
             self.unread += more
         text, self.unread = self.unread.split(b"\0", 1)
         message = json.loads(text)
