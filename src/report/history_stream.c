@@ -107,7 +107,7 @@ static bool walk(struct reader *reader, const char *hash, int above, bool markin
         return true;
     if (marking && above == 1)
         return true;
-    if (!fetch(reader, hash, &chunk))
+    if (!fetch(reader, hash, &chunk) || !chunk.data)
         return false;
     int level = (unsigned char)chunk.data[--chunk.len];
     if (level >= above || (level && chunk.len % sizeof(struct hash)))
