@@ -5,16 +5,24 @@
 
 /* A slot holds the key's hash above its number plus one, so that a probe touches no key but the right one. */
 
+enum { NEAR_BEHIND = 6, NEAR_AHEAD = 10 };
+
+static uint32_t hash_of(const char *key, size_t len)
+{
+    return (uint32_t)XXH3_64bits(key, len);
+}
+
+static bool is_key(const struct map_key *known, const char *key, size_t len)
+{
+    return known->len == len && (len == 0 || memcmp(known->data, key, len) == 0);
+}
+
 static size_t find_slot(const struct map *map, const char *key, size_t len, uint32_t hash)
 {
     size_t at = hash & map->mask;
-    for (; map->slots[at]; at = (at + 1) & map->mask) {
-        if (map->slots[at] >> 32 != hash)
-            continue;
-        const struct map_key *known = &map->keys.items[(uint32_t)map->slots[at] - 1];
-        if (known->len == len && (len == 0 || memcmp(known->data, key, len) == 0))
+    for (; map->slots[at]; at = (at + 1) & map->mask)
+        if (map->slots[at] >> 32 == hash && is_key(&map->keys.items[(uint32_t)map->slots[at] - 1], key, len))
             break;
-    }
     return at;
 }
 
@@ -41,13 +49,33 @@ uint32_t map_find(const struct map *map, const char *key, size_t len)
 {
     if (!map->slots)
         return NO_ID;
-    return (uint32_t)map->slots[find_slot(map, key, len, (uint32_t)XXH3_64bits(key, len))] - 1;
+    return (uint32_t)map->slots[find_slot(map, key, len, hash_of(key, len))] - 1;
+}
+
+uint32_t map_find_near(const struct map *map, const char *key, size_t len, uint32_t *last)
+{
+    if (!map->slots)
+        return NO_ID;
+    uint32_t hash = hash_of(key, len);
+    size_t end = (size_t)*last + NEAR_AHEAD < map->keys.len ? (size_t)*last + NEAR_AHEAD : map->keys.len;
+    for (size_t i = *last > NEAR_BEHIND ? *last - NEAR_BEHIND : 0; i < end; i++)
+        if (map->keys.items[i].hash == hash && is_key(&map->keys.items[i], key, len))
+            return *last = (uint32_t)i;
+    uint32_t number = (uint32_t)map->slots[find_slot(map, key, len, hash)] - 1;
+    *last = number == NO_ID ? *last : number;
+    return number;
+}
+
+void map_prefetch(const struct map *map, const char *key, size_t len)
+{
+    if (map->slots)
+        __builtin_prefetch(&map->slots[hash_of(key, len) & map->mask], 1);
 }
 
 uint32_t map_intern(struct map *map, struct arena *arena, const char *key, size_t len)
 {
     map_reserve(map, map->keys.len + 1);
-    uint32_t hash = (uint32_t)XXH3_64bits(key, len);
+    uint32_t hash = hash_of(key, len);
     size_t at = find_slot(map, key, len, hash);
     if (!map->slots[at]) {
         VEC_PUSH(&map->keys, {arena ? arena_strndup(arena, key, len) : key, (uint32_t)len, hash});

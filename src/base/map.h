@@ -17,6 +17,11 @@ struct map {
 
 /* The key's number, or NO_ID. */
 uint32_t map_find(const struct map *map, const char *key, size_t len);
+/* As map_find, for keys that tend to be asked for in the order of their arrival. It looks around *last first, which in
+ * a large map saves a miss in the processor's cache, and sets *last to what it finds. */
+uint32_t map_find_near(const struct map *map, const char *key, size_t len, uint32_t *last);
+/* Says that the key will be added soon. */
+void map_prefetch(const struct map *map, const char *key, size_t len);
 /* The key's number. It is new if it equals the count of keys before the call. */
 uint32_t map_add(struct map *map, const char *key, size_t len);
 /* As map_add, but a new key is first copied into the arena, with a NUL after it. */

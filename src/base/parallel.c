@@ -30,13 +30,8 @@ static void *take_batches(void *argument)
 
 void parallel_for(size_t count, size_t batch, void (*work)(void *context, size_t index), void *context)
 {
-    parallel_for_on(count > batch ? parallel_cpu_count() : 1, count, batch, work, context);
-}
-
-void parallel_for_on(size_t cpus, size_t count, size_t batch, void (*work)(void *context, size_t index), void *context)
-{
     struct loop loop = {count, batch, work, context, 0};
-    size_t started = 0;
+    size_t cpus = count > batch ? parallel_cpu_count() : 1, started = 0;
     pthread_t threads[MOST_THREADS];
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);

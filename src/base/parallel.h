@@ -8,5 +8,3 @@ size_t parallel_cpu_count(void);
 /* Calls work(context, i) for each i below count, from several threads, and returns when all calls have. Threads take
  * `batch` items at a time, so a loop of one batch starts no thread. */
 void parallel_for(size_t count, size_t batch, void (*work)(void *context, size_t index), void *context);
-/* The same on at most this many threads, the caller's included. */
-void parallel_for_on(size_t cpus, size_t count, size_t batch, void (*work)(void *context, size_t index), void *context);

@@ -48,7 +48,9 @@ static uint32_t add(struct files *files, struct arena *arena, const char *name, 
 
 uint32_t files_id(struct files *files, const char *name)
 {
-    return add(files, files->arena, name, strlen(name));
+    size_t len = strlen(name);
+    uint32_t id = map_find_near(&files->names, name, len, &files->last_found);
+    return id != NO_ID ? id : add(files, files->arena, name, len);
 }
 
 uint32_t files_id_lasting(struct files *files, const char *name, size_t len)

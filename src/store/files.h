@@ -34,7 +34,7 @@ struct files {
     int root_fd, output_fd;
     struct map names;
     VEC(struct file) states;
-    uint32_t epoch, output_epoch;
+    uint32_t epoch, output_epoch, last_found;
     atomic_bool observed_changed;
     struct lookahead *lookahead;
 };

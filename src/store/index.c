@@ -11,7 +11,7 @@ static const char HEADER[] = "xbench index 1\n";
 /* A file's id is the count of TAG_FILE entries before its own. */
 enum tag { TAG_FILE, TAG_HASH, TAG_JOB, TAG_MEMO };
 
-enum { TOLERATED_WASTE = 1000, BYTES_FOR_A_FILE = 120, BYTES_FOR_A_JOB = 240 };
+enum { TOLERATED_WASTE = 1000, BYTES_FOR_A_FILE = 120, BYTES_FOR_A_JOB = 240, LOADED_AT_A_TIME = 32 };
 
 struct packed {
     const char *data; /* NULL once it is forgotten */
@@ -33,6 +33,7 @@ struct index {
     VEC(struct packed) jobs;
     VEC(struct memo) memos;
     size_t saved_files, saved_entries;
+    uint32_t last_found;
     bool whole; /* the file can be appended to */
 };
 
@@ -107,6 +108,28 @@ static bool load_entry(struct index *index, const char *data, size_t size)
     return true;
 }
 
+static void prefetch_entry(const struct index *index, const char *data, size_t size)
+{
+    struct unpacker in = unpack_start(data, size);
+    uint64_t tag = unpack_number(&in);
+    size_t len = 0;
+    const char *name = tag == TAG_FILE || tag == TAG_JOB ? unpack_bytes(&in, &len) : NULL;
+    if (name)
+        map_prefetch(tag == TAG_FILE ? &index->files->names : &index->job_names, name, len);
+}
+
+/* A few at a time, so that the waits for their places in the maps overlap. False at the end. */
+static bool load_some(struct index *index, struct journal *journal)
+{
+    const char *entries[LOADED_AT_A_TIME];
+    size_t sizes[LOADED_AT_A_TIME], count = 0;
+    for (; count < LOADED_AT_A_TIME && journal_next(journal, &entries[count], &sizes[count]); count++)
+        prefetch_entry(index, entries[count], sizes[count]);
+    for (size_t i = 0; index->whole && i < count; i++, index->saved_entries++)
+        index->whole = load_entry(index, entries[i], sizes[i]);
+    return count == LOADED_AT_A_TIME;
+}
+
 struct index *index_load(struct arena *arena, const char *path, struct files *files)
 {
     struct index *index = ARENA_NEW(arena, struct index);
@@ -116,9 +139,8 @@ struct index *index_load(struct arena *arena, const char *path, struct files *fi
     index->whole = journal_open(arena, path, HEADER, &journal);
     map_reserve(&files->names, (size_t)(journal.end - journal.at) / BYTES_FOR_A_FILE);
     map_reserve(&index->job_names, (size_t)(journal.end - journal.at) / BYTES_FOR_A_JOB);
-    const char *entry;
-    for (size_t len; index->whole && journal_next(&journal, &entry, &len); index->saved_entries++)
-        index->whole = load_entry(index, entry, len);
+    while (index->whole && load_some(index, &journal))
+        continue;
     index->whole = index->whole && journal.at == journal.end;
     index->saved_files = files->states.len;
     index->journal = journal;
@@ -144,9 +166,9 @@ static bool unpack_job(const struct index *index, uint32_t id, struct arena *are
     return !codec.in.failed && entry->result.values.kind == VALUE_MAP;
 }
 
-bool index_get(const struct index *index, const char *job, struct arena *arena, struct entry *entry)
+bool index_get(struct index *index, const char *job, struct arena *arena, struct entry *entry)
 {
-    uint32_t id = map_find(&index->job_names, job, strlen(job));
+    uint32_t id = map_find_near(&index->job_names, job, strlen(job), &index->last_found);
     return id != NO_ID && unpack_job(index, id, arena, entry);
 }
 

@@ -16,7 +16,7 @@ struct index *index_load(struct arena *arena, const char *path, struct files *fi
 void index_evict(const struct index *index);
 
 /* Whether there is an entry for the job of this name. Its lists go in the arena. */
-bool index_get(const struct index *index, const char *job, struct arena *arena, struct entry *entry);
+bool index_get(struct index *index, const char *job, struct arena *arena, struct entry *entry);
 void index_put(struct index *index, const char *job, const struct entry *entry);
 /* Call it before a job's record is rewritten in place. It removes the file, until the next flush. */
 bool index_forget(struct index *index, const char *job, struct error *error);

@@ -5,46 +5,53 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { BATCH = 128, WORTH_A_THREAD = 512 };
+enum { BATCH = 64, WORTH_A_THREAD = 512 };
 
 enum { SLOT_OPEN, SLOT_SEEN, SLOT_PASSED_OVER };
 
-struct slot {
-    const char *name;
-    struct sighting sighting;
-};
-
 struct lookahead {
-    struct slot *slots;
+    const char **names;
+    struct sighting *sightings;
     atomic_uchar *states;
-    size_t count;
+    size_t count, cpus;
     struct sighting (*look)(const void *, const char *);
     const void *context;
-    atomic_bool stopping;
     pthread_t thread;
+    atomic_size_t next; /* the first file that no thread has taken on */
 };
 
-static void look_at(void *context, size_t from_end)
+/* False if none is left. */
+static bool look_at_next_batch(struct lookahead *lookahead)
 {
-    struct lookahead *lookahead = context;
-    size_t number = lookahead->count - 1 - from_end;
-    if (atomic_load_explicit(&lookahead->stopping, memory_order_relaxed) ||
-        atomic_load_explicit(&lookahead->states[number], memory_order_relaxed) != SLOT_OPEN)
-        return;
-    lookahead->slots[number].sighting = lookahead->look(lookahead->context, lookahead->slots[number].name);
-    atomic_store_explicit(&lookahead->states[number], SLOT_SEEN, memory_order_release);
+    size_t first = atomic_fetch_add_explicit(&lookahead->next, BATCH, memory_order_relaxed);
+    for (size_t i = first; i < first + BATCH && i < lookahead->count; i++) {
+        if (atomic_load_explicit(&lookahead->states[i], memory_order_relaxed) != SLOT_OPEN)
+            continue;
+        lookahead->sightings[i] = lookahead->look(lookahead->context, lookahead->names[i]);
+        atomic_store_explicit(&lookahead->states[i], SLOT_SEEN, memory_order_release);
+    }
+    return first < lookahead->count;
 }
 
-static void *look_at_all(void *context)
+static void look_at_batches(void *lookahead, size_t thread)
+{
+    (void)thread;
+    while (look_at_next_batch(lookahead))
+        continue;
+}
+
+static void *look_on_other_cores(void *context)
 {
     const struct lookahead *lookahead = context;
-    parallel_for_on(parallel_cpu_count() - 1, lookahead->count, BATCH, look_at, context);
+    size_t most = lookahead->count / WORTH_A_THREAD;
+    parallel_for(lookahead->cpus - 1 < most ? lookahead->cpus - 1 : most, 1, look_at_batches, context);
     return NULL;
 }
 
 static void release(struct lookahead *lookahead)
 {
-    free(lookahead->slots);
+    free((void *)lookahead->names);
+    free(lookahead->sightings);
     free((void *)lookahead->states);
     free(lookahead);
 }
@@ -52,26 +59,41 @@ static void release(struct lookahead *lookahead)
 struct lookahead *lookahead_start(const struct map *names,
                                   struct sighting (*look)(const void *context, const char *name), const void *context)
 {
-    size_t count = names->keys.len;
-    if (count < WORTH_A_THREAD || parallel_cpu_count() < 2)
+    size_t count = names->keys.len, cpus = count < WORTH_A_THREAD ? 1 : parallel_cpu_count();
+    if (cpus < 2)
         return NULL;
     struct lookahead *lookahead = xmalloc(sizeof *lookahead);
-    *lookahead =
-        (struct lookahead){xcalloc(count, sizeof(struct slot)), xcalloc(count, 1), count, look, context, false, 0};
+    *lookahead = (struct lookahead){
+        .names = xcalloc(count, sizeof(const char *)),
+        .sightings = xcalloc(count, sizeof(struct sighting)),
+        .states = xcalloc(count, 1),
+        .count = count,
+        .cpus = cpus,
+        .look = look,
+        .context = context,
+    };
     for (size_t i = 0; i < count; i++)
-        lookahead->slots[i].name = names->keys.items[i].data;
-    if (pthread_create(&lookahead->thread, NULL, look_at_all, lookahead) == 0)
+        lookahead->names[i] = names->keys.items[i].data;
+    if (pthread_create(&lookahead->thread, NULL, look_on_other_cores, lookahead) == 0)
         return lookahead;
     release(lookahead);
     return NULL;
 }
 
+static bool is_seen(struct lookahead *lookahead, size_t number)
+{
+    return atomic_load_explicit(&lookahead->states[number], memory_order_acquire) == SLOT_SEEN;
+}
+
+/* A caller who has caught up with the threads takes on a batch, so that they get ahead again. */
 bool lookahead_take(struct lookahead *lookahead, size_t number, struct sighting *sighting)
 {
     if (!lookahead || number >= lookahead->count)
         return false;
-    if (atomic_load_explicit(&lookahead->states[number], memory_order_acquire) == SLOT_SEEN) {
-        *sighting = lookahead->slots[number].sighting;
+    if (!is_seen(lookahead, number) && number < atomic_load_explicit(&lookahead->next, memory_order_relaxed) + BATCH)
+        look_at_next_batch(lookahead);
+    if (is_seen(lookahead, number)) {
+        *sighting = lookahead->sightings[number];
         return true;
     }
     atomic_store_explicit(&lookahead->states[number], SLOT_PASSED_OVER, memory_order_relaxed);
@@ -82,7 +104,7 @@ void lookahead_stop(struct lookahead *lookahead)
 {
     if (!lookahead)
         return;
-    atomic_store(&lookahead->stopping, true);
+    atomic_store(&lookahead->next, lookahead->count);
     pthread_join(lookahead->thread, NULL);
     release(lookahead);
 }

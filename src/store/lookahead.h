@@ -1,6 +1,5 @@
 /* Stats a list of files on the other cores while the caller goes on with its own work. The caller never waits: what is
- * not ready, it looks at itself. The threads start from the end of the list, since the caller tends to start at the
- * front. */
+ * not ready, it looks at itself. The threads go from the front, as the caller tends to. */
 #pragma once
 
 #include "base/map.h"
