@@ -8,7 +8,8 @@ ARFLAGS = cr
 
 AM_CPPFLAGS = -include config.h -I$(srcdir)/src $(LIBRARY_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZE_CFLAGS)
-AM_LDFLAGS = -Wl,--as-needed
+## With lazy binding, each job's process would look up execve and the like again between fork and exec.
+AM_LDFLAGS = -Wl,--as-needed -Wl,-z,now
 AM_DEFAULT_SOURCE_EXT = .c
 
 ## tests/local.mk sets test_support for test programs only.

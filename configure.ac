@@ -16,6 +16,9 @@ AC_SYS_LARGEFILE
 AC_DEFINE([_GNU_SOURCE], [1], [Linux is the platform.])
 AC_DEFINE([PCRE2_CODE_UNIT_WIDTH], [8], [Patterns match bytes.])
 
+AC_CHECK_FUNC([_Fork], [],
+    [AC_MSG_ERROR([building xbench needs glibc 2.34 or later. On a newer system, 'make dist-static' gives a program that runs here.])])
+
 m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg-config is missing. On Debian, install pkg-config.])])
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing. On Debian, install pkg-config.])])

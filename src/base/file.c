@@ -111,6 +111,18 @@ bool file_replace(const char *path, const void *data, size_t len, enum file_sync
     return put_in_place(write_new(temporary.data, data, len, sync), &temporary, path, error);
 }
 
+bool file_exchange(const char *path, const void *data, size_t len, struct error *error)
+{
+    struct buf temporary = {0};
+    buf_printf(&temporary, "%s" FILE_TEMPORARY_SUFFIX, path);
+    bool written = write_new(temporary.data, data, len, FILE_NO_SYNC);
+    if (!written || renameat2(AT_FDCWD, temporary.data, AT_FDCWD, path, RENAME_EXCHANGE) != 0)
+        return put_in_place(written, &temporary, path, error);
+    unlink(temporary.data);
+    buf_release(&temporary);
+    return true;
+}
+
 static bool copy_content(int from, int to)
 {
     char chunk[COPY_CHUNK];

@@ -26,6 +26,9 @@ enum file_sync { FILE_NO_SYNC, FILE_SYNC };
 /* Writes a temporary file and renames it, so that readers see all of the old content or all of the new. Only one
  * process may replace a given path at a time. */
 bool file_replace(const char *path, const void *data, size_t len, enum file_sync sync, struct error *error);
+/* As file_replace, for a regular file that exists and can be made again: after a power cut it may be empty. ext4 starts
+ * a write to the disk for each rename over a file, which this avoids. */
+bool file_exchange(const char *path, const void *data, size_t len, struct error *error);
 /* Copies content and permissions; `to` appears whole or not at all. */
 bool file_copy(const char *from, const char *to, struct error *error);
 /* Adds one file's content to the end of another. */

@@ -86,7 +86,7 @@ pid_t birth_start(struct birth *birth, const struct launch *launch, const struct
         arena_withhold(arena, true);
     }
     *birth = (struct birth){.at = clock_steady()};
-    pid_t pid = fork();
+    pid_t pid = _Fork();
     if (pid == 0)
         become(&exec, birth);
     if (pid < 0)

@@ -38,8 +38,9 @@ static bool put(struct arena *arena, const char *path, const char *data, size_t 
     bool exists = lstat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
         return file_write(path, data, len, error);
-    return (exists || folder_make(path_dirname(arena, path), error)) &&
-           file_replace(path, data, len, FILE_NO_SYNC, error);
+    if (exists)
+        return file_exchange(path, data, len, error);
+    return folder_make(path_dirname(arena, path), error) && file_replace(path, data, len, FILE_NO_SYNC, error);
 }
 
 static bool replace(struct store *store, uint32_t file, const char *data, size_t len, struct hash hash,

@@ -39,6 +39,32 @@ why() {
     assert_equal "$(find . -type f ! -name lock -printf '%p %i %C@\n')" "$before"
 }
 
+@test "a sweep so large that other cores look at its files sees each edit and deletion" {
+    for n in {1..600}; do echo "$n" >"$n.txt"; done
+    recipe <<'EOF'
+        axes: {n: 1..600}
+        cell: c$n
+        targets: {read: {extract: {v: {file: $root/$n.txt}}}}
+EOF
+    sweep
+    for n in 1 64 65 300 600; do echo 0 >"$n.txt"; done
+    rm "$OUT/c100/result.json" "$OUT/c599/read/job.json"
+    xbench -1 status r.yaml --json
+    assert_lines "$(jq -r '.jobs[] | select(.state != "fresh") | .cell' <<<"$output")" c1 c64 c65 c100 c300 c599 c600
+    sweep
+    assert_equal "$(jq '[.[].v] | add' "$OUT/results.json")" $((600 * 601 / 2 - 1030))
+}
+
+@test "an empty result.json or report, as a power cut may leave, is written again and reruns nothing" {
+    pipeline
+    cp -r "$OUT" before
+    truncate -s 0 "$OUT/a/result.json" "$OUT/results.json"
+    sweep
+    assert_ran
+    cmp before/a/result.json "$OUT/a/result.json"
+    cmp before/results.json "$OUT/results.json"
+}
+
 @test "content decides, whatever the size and times say" {
     pipeline
     touch -r a.txt stamp

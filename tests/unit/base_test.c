@@ -208,6 +208,9 @@ static void maps_number_their_keys(void **state)
     for (int round = 0; round < 2; round++)
         for (uint32_t i = 0; i < 5000; i++)
             assert_int_equal(map_intern(&map, &arena, (const char *)&i, sizeof i), i);
+    for (uint32_t step = 1; step < 40; step += 3)
+        for (uint32_t i = 0, last = 0; i < 6000; i += step)
+            assert_int_equal(map_find_near(&map, (const char *)&i, sizeof i, &last), i < 5000 ? i : NO_ID);
     assert_int_equal(map_find(&map, "", 0), NO_ID);
     assert_int_equal(map_add(&map, "", 0), 5000);
     assert_int_equal(map_find(&map, "", 0), 5000);
@@ -293,7 +296,9 @@ static void files_are_replaced_and_removed(void **state)
     struct error error;
     struct buf content = {0};
     const char *path = scratch_write(*state, "d/f", "old"), *kept = scratch_write(*state, "other/kept", "");
-    assert_true(file_replace(path, "newer", 5, FILE_NO_SYNC, &error));
+    assert_true(file_replace(path, "new", 3, FILE_NO_SYNC, &error));
+    assert_true(file_exchange(path, "newer", 5, &error));
+    assert_false(file_exists(scratch_path(*state, "d/f" FILE_TEMPORARY_SUFFIX)));
     assert_true(file_read(path, 5, &content, &error));
     assert_string_equal(content.data, "newer");
     assert_false(file_read(path, 4, &content, &error) || file_was_absent(&error));
