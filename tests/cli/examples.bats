@@ -213,3 +213,10 @@ rotten() {
     rotten 'say how' '~~~bash' 'xbench' '~~~'
     rotten 'marker is unknown' '<!-- example: skip -->' '~~~text' '~~~'
 }
+
+@test "every link of the manual leads to a page and a heading" {
+    run -0 python3 "$SOURCE/tests/cli/links.py" "$SOURCE/README" "$SOURCE"/docs/*.md
+    printf '# Top\n[a](#top) [b](#end) [c](gone.md)\n' >page.md
+    run -1 python3 "$SOURCE/tests/cli/links.py" page.md
+    assert_lines "$output" 'page.md: #end' 'page.md: gone.md'
+}
