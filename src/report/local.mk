@@ -24,7 +24,6 @@ libxbench_a_SOURCES += \
 	src/report/steps.c src/report/steps.h \
 	src/report/subjects.c src/report/subjects.h \
 	src/report/terminal.c src/report/terminal.h \
-	src/report/views.c src/report/views.h \
 	src/report/vocabulary.c src/report/vocabulary.h \
 	src/report/reports.h
 

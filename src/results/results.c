@@ -238,15 +238,6 @@ bool results_sheet(const struct results *results, const char *name, bool with_co
     return job_table_of_target(results, target, arena, sheet, error);
 }
 
-bool results_table(const struct results *results, const char *name, struct arena *arena, struct table *table,
-                   struct error *error)
-{
-    struct sheet sheet;
-    bool ok = results_sheet(results, name, true, arena, &sheet, error);
-    *table = sheet.table;
-    return ok;
-}
-
 /* Which of the target's values fills the column, or NO_ID. */
 static uint32_t value_for(const struct results *results, uint32_t target, const struct column *column)
 {

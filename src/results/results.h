@@ -21,8 +21,6 @@ struct value results_cell_row(const struct results *results, uint32_t cell, stru
 
 /* `cells`, `jobs`, or a target's name. */
 bool results_has_table(const struct results *results, const char *name);
-bool results_table(const struct results *results, const char *name, struct arena *arena, struct table *table,
-                   struct error *error);
 
 /* Results whose tables have their columns, as far as the recipe tells them, and no rows. Only the functions for tables
  * and sheets may be given these. */
