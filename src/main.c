@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "cli/cli.h"
-#include "job/node.h"
-#include "job/worker.h"
+#include "slurm/node.h"
+#include "worker/worker.h"
 #include "run/signals.h"
 
 #if defined(__SANITIZE_ADDRESS__)

@@ -1,7 +1,7 @@
 #include "cli/clean_scope.h"
 
 #include "base/path.h"
-#include "cli/tally.h"
+#include "console/tally.h"
 
 /* `name` is TARGET or TARGET.2. Unlike a run, a clean never spreads to what a target needs. */
 static bool is_of_named_target(const struct sweep *sweep, const char *name)

@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/clean_scope.h"
-#include "run/slurm_survey.h"
+#include "slurm/survey.h"
 #include "store/project.h"
 
 #include <limits.h>

@@ -1,5 +1,5 @@
-#include "cli/past.h"
-#include "report/history_show.h"
+#include "cli/history_reader.h"
+#include "history/show.h"
 
 #include <inttypes.h>
 

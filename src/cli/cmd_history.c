@@ -1,5 +1,5 @@
-#include "cli/past.h"
-#include "report/history_show.h"
+#include "cli/history_reader.h"
+#include "history/show.h"
 
 /* A run whose sources are damaged is still listed. */
 static const struct source_changes *find_changes(struct past *past)

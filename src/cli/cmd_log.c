@@ -2,10 +2,10 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "cli/in_use.h"
-#include "cli/job_view.h"
-#include "cli/log_copy.h"
+#include "console/job_view.h"
+#include "console/log_copy.h"
 #include "cli/sweep.h"
-#include "cli/tally.h"
+#include "console/tally.h"
 
 #include <poll.h>
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
-#include "cli/past.h"
-#include "report/history_tables.h"
-#include "table/write.h"
+#include "cli/history_reader.h"
+#include "history/tables.h"
+#include "format/write_table.h"
 
 static bool check_one_query(const struct sweep *sweep, struct error *error)
 {

@@ -1,8 +1,8 @@
-#include "cli/causes.h"
+#include "console/causes.h"
 #include "cli/sweep.h"
-#include "cli/tally.h"
-#include "run/slurm_survey.h"
-#include "table/json.h"
+#include "console/tally.h"
+#include "slurm/survey.h"
+#include "format/json.h"
 
 enum standing {
     IS_FRESH,

@@ -1,7 +1,7 @@
 #include "cli/dry_run.h"
 
-#include "cli/causes.h"
-#include "cli/job_view.h"
+#include "console/causes.h"
+#include "console/job_view.h"
 
 static bool print_job(struct sweep *sweep, uint32_t job, struct arena *scratch, struct error *error)
 {

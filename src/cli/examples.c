@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "table/yaml.h"
+#include "format/yaml.h"
 
 extern const struct embedded shipped_files[];
 

@@ -1,7 +1,7 @@
 libxbench_a_SOURCES += \
-	src/cli/activity.c src/cli/activity.h \
+	src/console/activity.c src/console/activity.h \
 	src/cli/arguments.c src/cli/arguments.h \
-	src/cli/causes.c src/cli/causes.h \
+	src/console/causes.c src/console/causes.h \
 	src/cli/clean_scope.c src/cli/clean_scope.h \
 	src/cli/cli.c src/cli/cli.h \
 	src/cli/cmd_accept.c \
@@ -18,29 +18,29 @@ libxbench_a_SOURCES += \
 	src/cli/cmd_schema.c \
 	src/cli/cmd_status.c \
 	src/cli/completion.c src/cli/completion.h \
-	src/cli/console.c src/cli/console.h \
-	src/cli/display.c src/cli/display.h \
+	src/console/console.c src/console/console.h \
+	src/console/display.c src/cli/display.h \
 	src/cli/dry_run.c src/cli/dry_run.h \
 	src/cli/examples.c src/cli/examples.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/in_use.c src/cli/in_use.h \
-	src/cli/job_view.c src/cli/job_view.h \
-	src/cli/log_copy.c src/cli/log_copy.h \
+	src/console/job_view.c src/console/job_view.h \
+	src/console/log_copy.c src/console/log_copy.h \
 	src/cli/man_page.c src/cli/man_page.h \
-	src/cli/notifier.h src/cli/notifier_linux.c \
+	src/watch/notifier.h src/watch/notifier_linux.c \
 	src/cli/options.c src/cli/options.h \
-	src/cli/past.c src/cli/past.h \
-	src/cli/progress.c src/cli/progress.h \
+	src/cli/history_reader.c src/cli/history_reader.h \
+	src/console/progress.c src/console/progress.h \
 	src/cli/recording.c src/cli/recording.h \
 	src/cli/schema.c src/cli/schema.h \
-	src/cli/screen.c src/cli/screen.h \
+	src/console/screen.c src/console/screen.h \
 	src/cli/settings.c src/cli/settings.h \
 	src/cli/subcommand.c src/cli/subcommand.h \
-	src/cli/summary.c src/cli/summary.h \
+	src/cli/summary.c src/console/summary.h \
 	src/cli/sweep.c src/cli/sweep.h \
-	src/cli/tally.c src/cli/tally.h \
-	src/cli/watch.c src/cli/watch.h \
-	src/cli/watch_list.c src/cli/watch_list.h \
+	src/console/tally.c src/console/tally.h \
+	src/watch/loop.c src/cli/watch.h \
+	src/watch/list.c src/watch/list.h \
 	src/store/project.c src/store/project.h
 
 bin_PROGRAMS += xbench

@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "report/history_sources.h"
-#include "report/history_tables.h"
+#include "history/sources.h"
+#include "history/tables.h"
 #include "run/signals.h"
 #include "store/index.h"
 #include "store/project.h"

@@ -4,8 +4,8 @@
 #include "expr/compile.h"
 #include "recipe/keys.h"
 #include "report/report.h"
-#include "table/json.h"
-#include "table/yaml.h"
+#include "format/json.h"
+#include "format/yaml.h"
 
 /* Shapes are written in YAML's flow style, which needs no quotes. */
 #define REF(name) "{$ref: '#/definitions/" name "'}"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "cli/console.h"
+#include "console/console.h"
 
 /* What a command's plain words are, after the recipe. */
 enum operands { OPERANDS_TARGETS, OPERANDS_OTHER };

@@ -1,9 +1,9 @@
-#include "cli/summary.h"
+#include "console/summary.h"
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/causes.h"
-#include "cli/tally.h"
+#include "console/causes.h"
+#include "console/tally.h"
 #include "run/signals.h"
 
 struct findings {

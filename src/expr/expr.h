@@ -3,7 +3,7 @@
  * text with the node that it came from. The compile functions return NULL on failure. */
 #pragma once
 
-#include "table/node.h"
+#include "format/node.h"
 
 struct expr;
 

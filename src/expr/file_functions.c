@@ -4,9 +4,9 @@
 #include "base/text.h"
 #include "base/witness.h"
 #include "expr/functions.h"
-#include "table/json.h"
-#include "table/read.h"
-#include "table/yaml.h"
+#include "format/json.h"
+#include "format/read_table.h"
+#include "format/yaml.h"
 
 #include <errno.h>
 #include <sha2.h>

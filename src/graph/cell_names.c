@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "graph/axis_values.h"
-#include "store/places.h"
+#include "files/paths.h"
 
 enum { MOST_NAME_BYTES = 120, HASH_DIGITS = 12, KEPT_BYTES = MOST_NAME_BYTES - HASH_DIGITS - 1 };
 

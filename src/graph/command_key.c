@@ -1,5 +1,5 @@
 /* expand_command_key. Stored keys are hashed from what this gives, so any change to it reruns everybody's jobs. */
-#include "graph/expand.h"
+#include "expand/expand.h"
 
 #include "base/path.h"
 #include "base/text.h"

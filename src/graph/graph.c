@@ -1,7 +1,7 @@
 #include "graph/graph.h"
 
 #include "graph/cell_names.h"
-#include "graph/expand.h"
+#include "expand/expand.h"
 #include "graph/job_frame.h"
 #include "graph/tables.h"
 

@@ -1,7 +1,7 @@
 /* The part of a job's scope that only graph/ sees. */
 #pragma once
 
-#include "graph/job_scope.h"
+#include "expand/job_scope.h"
 #include "recipe/resolve.h"
 
 struct job_frame {

@@ -1,4 +1,4 @@
-#include "graph/job_scope.h"
+#include "expand/job_scope.h"
 
 #include "graph/command.h"
 #include "graph/job_frame.h"

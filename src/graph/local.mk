@@ -3,18 +3,18 @@ libxbench_a_SOURCES += \
 	src/graph/cell_index.c src/graph/cell_index.h \
 	src/graph/cell_names.c src/graph/cell_names.h \
 	src/graph/cell_scope.c src/graph/cell_scope.h \
-	src/graph/cells.c \
-	src/graph/command.c src/graph/command.h \
+	src/graph/cell_walk.c \
+	src/expand/command.c src/graph/command.h \
 	src/graph/command_key.c \
-	src/graph/expand.c src/graph/expand.h \
+	src/expand/expand.c src/expand/expand.h \
 	src/graph/graph.c src/graph/graph.h \
 	src/graph/job_frame.h \
-	src/graph/job_scope.c src/graph/job_scope.h \
+	src/graph/job_scope.c src/expand/job_scope.h \
 	src/graph/jobs.c \
-	src/graph/lens.c src/graph/lens.h \
+	src/expand/substituter.c src/graph/lens.h \
 	src/graph/resources.c src/graph/resources.h \
 	src/graph/tables.h \
 	src/graph/unkeyed.c src/graph/unkeyed.h \
-	src/graph/variables.c src/graph/variables.h
+	src/expand/variables.c src/graph/variables.h
 
 unit_tests += tests/unit/graph_test tests/unit/expand_test

@@ -1,4 +1,4 @@
-#include "job/cut_number.h"
+#include "extract/partial_number.h"
 
 #include "base/number.h"
 

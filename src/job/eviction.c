@@ -1,7 +1,7 @@
-#include "job/eviction.h"
+#include "slurm/eviction.h"
 
 #include "base/text.h"
-#include "job/log_tail.h"
+#include "log/tail.h"
 
 #include <unistd.h>
 

@@ -1,24 +1,24 @@
 libxbench_a_SOURCES += \
-	src/job/birth.c src/job/birth.h \
-	src/job/channel.c src/job/channel.h \
-	src/job/contain.c src/job/contain.h \
-	src/job/cut_number.c src/job/cut_number.h \
-	src/job/depfile.c src/job/depfile.h \
-	src/job/errand.c src/job/errand.h \
-	src/job/eviction.c src/job/eviction.h \
-	src/job/host.c src/job/host.h \
-	src/job/lock.c src/job/lock.h \
-	src/job/node.c src/job/node.h \
-	src/job/node_files.c src/job/node_files.h \
-	src/job/node_fit.c src/job/node_fit.h \
-	src/job/process.c src/job/process.h \
+	src/worker/spawn.c src/worker/spawn.h \
+	src/worker/channel.c src/job/channel.h \
+	src/worker/contain.c src/job/contain.h \
+	src/job/cut_number.c src/extract/partial_number.h \
+	src/files/depfile.c src/files/depfile.h \
+	src/worker/hooks.c src/worker/hooks.h \
+	src/job/eviction.c src/slurm/eviction.h \
+	src/worker/host.c src/worker/host.h \
+	src/worker/lock.c src/worker/lock.h \
+	src/slurm/node.c src/slurm/node.h \
+	src/slurm/node_files.c src/slurm/node_files.h \
+	src/slurm/node_fit.c src/slurm/node_fit.h \
+	src/worker/process.c src/worker/process.h \
 	src/job/serve.c src/job/serve.h \
-	src/job/spec.c src/job/spec.h \
+	src/job/spec.c src/worker/spec.h \
 	src/job/work_folder.c \
 	src/job/work_inputs.c \
 	src/job/work_outputs.c \
 	src/job/work_verdict.c \
-	src/job/worker.c src/job/worker.h \
+	src/worker/worker.c src/worker/worker.h \
 	src/job/work.h
 
 unit_tests += tests/unit/depfile_test

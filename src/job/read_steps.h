@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/read_plan.h"
-#include "table/read.h"
+#include "format/read_table.h"
 
 enum pick { PICK_FIRST, PICK_LAST, PICK_MIN, PICK_MAX, PICK_SUM, PICK_MEAN, PICK_MEDIAN, PICK_ALL, PICK_UNSAID };
 enum wanted_type { TYPE_NUMBER, TYPE_TEXT, TYPE_FILE, TYPE_UNSAID };

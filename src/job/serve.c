@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "job/errand.h"
-#include "job/eviction.h"
+#include "worker/hooks.h"
+#include "slurm/eviction.h"
 #include "job/work.h"
 #include "store/store.h"
 

@@ -1,9 +1,9 @@
 /* From a request to its reply: what a worker does, here or on a cluster's node. */
 #pragma once
 
-#include "job/host.h"
-#include "job/process.h"
-#include "job/spec.h"
+#include "worker/host.h"
+#include "worker/process.h"
+#include "worker/spec.h"
 
 struct server {
     struct supervisor supervisor;

@@ -1,4 +1,4 @@
-#include "job/spec.h"
+#include "worker/spec.h"
 
 #include "base/path.h"
 #include "store/store.h"

@@ -1,9 +1,9 @@
 /* One job in a worker's hands: what the steps that make its record share. */
 #pragma once
 
-#include "job/reading.h"
-#include "job/spec.h"
-#include "store/files.h"
+#include "extract/apply.h"
+#include "worker/spec.h"
+#include "files/files.h"
 
 struct work {
     const struct spec *spec;

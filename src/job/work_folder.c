@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/store.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #include <fcntl.h>
 #include <stdio.h>

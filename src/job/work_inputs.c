@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
-#include "job/depfile.h"
-#include "store/inputs.h"
+#include "files/depfile.h"
+#include "files/inputs.h"
 
 enum { LARGEST_DEPFILE = 256 * 1024 * 1024 };
 

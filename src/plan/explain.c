@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/keys.h"
-#include "store/inputs.h"
+#include "files/inputs.h"
 
 enum { MOST_OF_A_KIND = 10, SHOWN_COLUMNS = 60, HASH_AND_SPACE = 33 };
 

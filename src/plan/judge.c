@@ -3,7 +3,7 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "job/spec.h"
+#include "worker/spec.h"
 #include "store/index.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/resolve.h"
-#include "store/entry.h"
+#include "store/index_entry.h"
 
 enum cause_kind {
     CAUSE_NONE,

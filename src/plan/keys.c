@@ -3,7 +3,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "plan/needs.h"
-#include "store/inputs.h"
+#include "files/inputs.h"
 
 enum part_kind { PART_FILE, PART_INPUT, PART_SET, PART_STAMP, PART_NEED, PART_LOG, PART_KINDS };
 

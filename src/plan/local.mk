@@ -1,7 +1,7 @@
 libxbench_a_SOURCES += \
 	src/plan/decide.c src/plan/decide.h \
 	src/plan/explain.c src/plan/explain.h \
-	src/plan/input_sets.c src/plan/input_sets.h \
+	src/files/input_sets.c src/files/input_sets.h \
 	src/plan/inspect.c \
 	src/plan/judge.c src/plan/judge.h \
 	src/plan/keys.c src/plan/keys.h \
@@ -11,6 +11,6 @@ libxbench_a_SOURCES += \
 	src/plan/resolve.c src/plan/resolve.h \
 	src/plan/stamps.c src/plan/stamps.h \
 	src/plan/watched.c src/plan/watched.h \
-	src/plan/words.c src/plan/words.h \
-	src/plan/state.h \
+	src/files/words.c src/plan/words.h \
+	src/plan/private.h \
 	src/plan/outcome.h

@@ -1,7 +1,7 @@
 /* From a decision to what a worker is asked. */
 #pragma once
 
-#include "job/spec.h"
+#include "worker/spec.h"
 #include "plan/decide.h"
 
 /* Fills all of the spec but what belongs to the resources, the pair, the warm-up and the commit. `devices` is as in

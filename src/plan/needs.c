@@ -2,7 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "store/files.h"
+#include "files/files.h"
 
 /* What a group came to. For a large one it is remembered, since many jobs may gather it. */
 struct gathering {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/hash.h"
-#include "plan/state.h"
+#include "plan/private.h"
 
 enum readiness { NEEDS_READY, NEEDS_WAITING, NEEDS_FAILED };
 

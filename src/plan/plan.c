@@ -1,12 +1,12 @@
-#include "plan/state.h"
+#include "plan/private.h"
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/input_sets.h"
+#include "files/input_sets.h"
 #include "plan/stamps.h"
 #include "plan/words.h"
-#include "store/entry.h"
+#include "store/index_entry.h"
 
 static void release(void *object)
 {

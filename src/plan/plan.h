@@ -1,7 +1,7 @@
 /* Decides, for each job, whether its result is current and if not what must be done. Changes nothing on disk. */
 #pragma once
 
-#include "graph/expand.h"
+#include "expand/expand.h"
 #include "plan/outcome.h"
 #include "store/store.h"
 

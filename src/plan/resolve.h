@@ -1,9 +1,9 @@
 /* One ready job, resolved: its command, the files that it depends on, and its keys. */
 #pragma once
 
-#include "plan/input_sets.h"
+#include "files/input_sets.h"
 #include "plan/stamps.h"
-#include "plan/state.h"
+#include "plan/private.h"
 #include "plan/words.h"
 
 struct resolved {

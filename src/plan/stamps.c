@@ -1,6 +1,6 @@
 #include "plan/stamps.h"
 
-#include "job/worker.h"
+#include "worker/worker.h"
 
 #include <poll.h>
 

@@ -3,7 +3,7 @@
 
 #include "base/hash.h"
 #include "base/map.h"
-#include "graph/expand.h"
+#include "expand/expand.h"
 
 struct stamp_answer {
     const char *name; /* the first that it was asked for by */

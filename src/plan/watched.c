@@ -2,8 +2,8 @@
 
 #include "base/glob.h"
 #include "base/path.h"
-#include "plan/input_sets.h"
-#include "plan/state.h"
+#include "files/input_sets.h"
+#include "plan/private.h"
 
 static bool is_declared_output(const struct plan *plan, const struct strings *globs, const char *path)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "plan/plan.h"
-#include "store/files.h"
+#include "files/files.h"
 
 /* Paths and patterns are absolute, and last only for the call. */
 struct watched_visitor {

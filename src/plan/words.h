@@ -1,8 +1,8 @@
 /* Finds the files that a command's words name: its program, scripts, configurations, programs on its PATH. */
 #pragma once
 
-#include "graph/expand.h"
-#include "store/files.h"
+#include "expand/expand.h"
+#include "files/files.h"
 
 struct word_file {
     const char *label; /* what the key calls it: its name, or for a program on the PATH the word */

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/witness.h"
 #include "recipe/keys.h"
-#include "table/yaml.h"
+#include "format/yaml.h"
 
 #include <errno.h>
 #include <limits.h>

@@ -2,7 +2,7 @@
  * by the code that reads them. */
 #pragma once
 
-#include "table/node.h"
+#include "format/node.h"
 
 /* Besides these, the top level may have any key that starts with x-. */
 extern const struct key_doc recipe_top_keys[];

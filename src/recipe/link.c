@@ -4,7 +4,7 @@
 #include "recipe/axes.h"
 #include "recipe/order.h"
 #include "recipe/resolve.h"
-#include "recipe/scrutiny.h"
+#include "recipe/check_names.h"
 
 enum { MOST_COPIED_NAMES = 1000 * 1000, OF_A_JOB = REACH_CELL | REACH_JOB | REACH_TARGET };
 

@@ -1,7 +1,7 @@
 libxbench_a_SOURCES += \
 	src/recipe/axes.c src/recipe/axes.h \
 	src/recipe/compiled.h \
-	src/recipe/finish.c \
+	src/recipe/recipe.c \
 	src/recipe/formula.c src/recipe/formula.h \
 	src/recipe/include.c src/recipe/include.h \
 	src/recipe/keys.c src/recipe/keys.h \
@@ -12,7 +12,7 @@ libxbench_a_SOURCES += \
 	src/recipe/params.c src/recipe/params.h \
 	src/recipe/recipe.h \
 	src/recipe/resolve.c src/recipe/resolve.h \
-	src/recipe/scrutiny.c src/recipe/scrutiny.h \
+	src/recipe/check_names.c src/recipe/check_names.h \
 	src/recipe/settings.c src/recipe/settings.h \
 	src/recipe/targets.c src/recipe/targets.h
 

@@ -1,7 +1,7 @@
 #include "report/bindings.h"
 
 #include "base/text.h"
-#include "graph/job_scope.h"
+#include "expand/job_scope.h"
 #include "report/subjects.h"
 
 enum meaning { MEANS_COLUMN, MEANS_CONSTANT, MEANS_LET, MEANS_FIELD, MEANS_SUBJECT };

@@ -1,7 +1,7 @@
 #include "base/pack.h"
 #include "base/text.h"
 #include "report/evaluation.h"
-#include "report/files.h"
+#include "report/destinations.h"
 
 struct compiler {
     struct arena *arena;

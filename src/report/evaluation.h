@@ -2,7 +2,7 @@
  * is asked for. */
 #pragma once
 
-#include "report/podium.h"
+#include "report/best.h"
 #include "report/report.h"
 
 struct made {

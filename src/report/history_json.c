@@ -1,5 +1,5 @@
 #include "base/clock.h"
-#include "report/history_show.h"
+#include "history/show.h"
 
 #include <math.h>
 

@@ -5,7 +5,7 @@
 #include "report/html_jobs.h"
 #include "report/html_pack.h"
 #include "report/html_sheet.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #include <sha2.h>
 

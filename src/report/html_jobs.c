@@ -2,8 +2,8 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/expand.h"
-#include "job/log_tail.h"
+#include "expand/expand.h"
+#include "log/tail.h"
 #include "report/html_pack.h"
 #include "report/html_sheet.h"
 #include "store/store.h"

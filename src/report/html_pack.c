@@ -1,7 +1,7 @@
 #include "report/html_pack.h"
 
 #include "base/number.h"
-#include "table/json.h"
+#include "format/json.h"
 
 enum { LEAST_SHARED = 6, LEAST_RUN = 3 };
 

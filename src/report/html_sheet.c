@@ -4,8 +4,8 @@
 #include "base/text.h"
 #include "report/html_pack.h"
 #include "report/pivot.h"
-#include "report/podium.h"
-#include "table/json.h"
+#include "report/best.h"
+#include "format/json.h"
 #include "table/stats.h"
 
 #include <math.h>

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "report/html.h"
-#include "store/ledger.h"
+#include "store/published.h"
 #include "store/output.h"
 #include "store/store.h"
 

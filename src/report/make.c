@@ -6,7 +6,7 @@
 #include "report/pivot.h"
 #include "report/terminal.h"
 #include "store/output.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #include <errno.h>
 #include <unistd.h>

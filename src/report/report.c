@@ -1,7 +1,7 @@
 #include "report/report.h"
 
 #include "base/text.h"
-#include "report/files.h"
+#include "report/destinations.h"
 
 const struct key_doc report_keys[] = {
     {"description", "shown above the report"},

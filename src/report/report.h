@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/reports.h"
-#include "table/write.h"
+#include "format/write_table.h"
 
 /* The keys of a report, and of its parts. */
 extern const struct key_doc report_keys[], report_best_keys[], report_pivot_keys[], report_compare_keys[],

@@ -4,9 +4,9 @@
 #include "report/check.h"
 #include "report/digits.h"
 #include "report/grid.h"
-#include "report/podium.h"
+#include "report/best.h"
 #include "report/ranking.h"
-#include "table/json.h"
+#include "format/json.h"
 #include "table/stats.h"
 
 #include <math.h>

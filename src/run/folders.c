@@ -5,12 +5,12 @@
 #include "plan/needs.h"
 #include "run/run.h"
 #include "store/index.h"
-#include "store/inputs.h"
+#include "files/inputs.h"
 #include "store/kept.h"
 #include "store/output.h"
 #include "store/publish.h"
 #include "store/submitted.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #include <dirent.h>
 

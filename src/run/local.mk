@@ -8,15 +8,15 @@ libxbench_a_SOURCES += \
 	src/run/slurm.c src/run/slurm.h \
 	src/run/slurm_batch.c \
 	src/run/slurm_client.c src/run/slurm_client.h \
-	src/run/slurm_commands.c src/run/slurm_commands.h \
+	src/slurm/commands.c src/slurm/commands.h \
 	src/run/slurm_lanes.c \
 	src/run/slurm_results.c \
 	src/run/slurm_send.c \
 	src/run/slurm_state.h \
-	src/run/slurm_survey.c src/run/slurm_survey.h \
-	src/run/stock.c src/run/stock.h \
+	src/slurm/survey.c src/slurm/survey.h \
+	src/run/resources.c src/run/resources.h \
 	src/run/task.c src/run/task.h \
-	src/run/tracker.c src/run/tracker.h \
+	src/slurm/tracker.c src/slurm/tracker.h \
 	src/run/tracker_ask.c \
 	src/run/turn.c src/run/turn.h \
 	src/run/state.h

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "graph/expand.h"
+#include "expand/expand.h"
 
 struct demand {
     VEC(struct resource_use) uses;

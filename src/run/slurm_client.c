@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "job/process.h"
+#include "worker/process.h"
 #include "run/signals.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "run/slurm.h"
-#include "run/tracker.h"
+#include "slurm/tracker.h"
 
 /* Ready units that can share an array. */
 struct lane {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/contain.h"
-#include "job/host.h"
+#include "worker/host.h"
 #include "plan/decide.h"
 #include "run/queue.h"
 #include "run/run.h"

@@ -1,7 +1,7 @@
 #include "run/task.h"
 
 #include "base/clock.h"
-#include "job/process.h"
+#include "worker/process.h"
 #include "run/signals.h"
 #include "run/slurm.h"
 

@@ -1,8 +1,8 @@
 /* A worker and the unit that it is taking through its steps: for each member the guards, then the job. */
 #pragma once
 
-#include "job/worker.h"
-#include "run/stock.h"
+#include "worker/worker.h"
+#include "run/resources.h"
 #include "run/turn.h"
 
 struct task {

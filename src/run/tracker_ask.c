@@ -1,13 +1,13 @@
 /* What the tracker learns from Slurm, and when it takes a task for gone. */
 
-#include "run/tracker.h"
+#include "slurm/tracker.h"
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "job/eviction.h"
-#include "job/log_tail.h"
+#include "slurm/eviction.h"
+#include "log/tail.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 /* The start and the end of a job's turn, wherever it runs. */
 #pragma once
 
-#include "job/spec.h"
+#include "worker/spec.h"
 #include "run/state.h"
 
 /* How one member's turn ended. A zeroed one has not had its turn. */

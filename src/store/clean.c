@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/kept.h"
-#include "store/ledger.h"
+#include "store/published.h"
 #include "store/marker.h"
 #include "store/publish.h"
 #include "store/submitted.h"

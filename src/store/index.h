@@ -6,7 +6,7 @@
  * for that there is index_forget. */
 #pragma once
 
-#include "store/entry.h"
+#include "store/index_entry.h"
 
 struct index;
 

@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/ledger.h"
+#include "store/published.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,4 +1,4 @@
-#include "store/ledger.h"
+#include "store/published.h"
 
 #include "base/file.h"
 #include "base/pack.h"

@@ -1,18 +1,18 @@
 libxbench_a_SOURCES += \
 	src/store/clean.c src/store/clean.h \
-	src/store/entry.c src/store/entry.h \
-	src/store/files.c src/store/files.h \
+	src/store/index_entry.c src/store/index_entry.h \
+	src/files/files.c src/files/files.h \
 	src/store/index.c src/store/index.h \
-	src/store/inputs.c src/store/inputs.h \
+	src/files/inputs.c src/files/inputs.h \
 	src/store/journal.c src/store/journal.h \
 	src/store/kept.c src/store/kept.h \
-	src/store/ledger.c src/store/ledger.h \
-	src/store/lossless.c src/store/lossless.h \
-	src/store/lookahead.c src/store/lookahead.h \
-	src/store/mark.c src/store/mark.h \
+	src/store/ledger.c src/store/published.h \
+	src/store/record_json.c src/store/record_json.h \
+	src/store/lookahead.c src/files/stat_ahead.h \
+	src/files/file_stat.c src/files/file_stat.h \
 	src/store/marker.c src/store/marker.h \
 	src/store/output.c src/store/output.h \
-	src/store/places.c src/store/places.h \
+	src/files/paths.c src/files/paths.h \
 	src/store/publish.c src/store/publish.h \
 	src/store/record.c src/store/record.h \
 	src/store/store.c src/store/store.h \

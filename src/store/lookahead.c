@@ -1,4 +1,4 @@
-#include "store/lookahead.h"
+#include "files/stat_ahead.h"
 
 #include "base/parallel.h"
 

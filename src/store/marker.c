@@ -3,9 +3,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/lossless.h"
+#include "store/record_json.h"
 #include "store/store.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #define MARKER STORE_FOLDER "/marker"
 

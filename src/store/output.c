@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "store/index.h"
-#include "store/ledger.h"
+#include "store/published.h"
 #include "store/store.h"
 
 #include <fcntl.h>

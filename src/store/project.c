@@ -4,7 +4,7 @@
 #include "base/pack.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/places.h"
+#include "files/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>

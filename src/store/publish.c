@@ -4,9 +4,9 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/files.h"
+#include "files/files.h"
 #include "store/kept.h"
-#include "store/ledger.h"
+#include "store/published.h"
 
 #include <errno.h>
 #include <fcntl.h>

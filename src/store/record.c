@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/lossless.h"
+#include "store/record_json.h"
 #include "store/store.h"
-#include "table/json.h"
+#include "format/json.h"
 
 #include <sys/random.h>
 #include <unistd.h>

@@ -2,7 +2,7 @@
  * Its text holds paths folded (store/places.h). */
 #pragma once
 
-#include "store/mark.h"
+#include "files/file_stat.h"
 #include "store/result.h"
 #include "table/table.h"
 

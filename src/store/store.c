@@ -4,7 +4,7 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "store/index.h"
-#include "store/ledger.h"
+#include "store/published.h"
 #include "store/marker.h"
 #include "store/submitted.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "store/places.h"
+#include "files/paths.h"
 
 /* xbench's own files. */
 #define STORE_FOLDER ".xbench"

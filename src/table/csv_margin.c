@@ -1,6 +1,6 @@
 #include "table/csv_margin.h"
 
-#include "table/csv_number.h"
+#include "format/csv_number.h"
 
 #include <strings.h>
 

@@ -1,7 +1,7 @@
 /* Recognises rows at the edges of a table that are no data: units, a second line of names, and totals. */
 #pragma once
 
-#include "table/csv_split.h"
+#include "format/csv_split.h"
 
 /* `row` stands right below the header, and `next` below it. */
 bool csv_margin_holds_units(const struct csv_record *row, const struct csv_record *next);

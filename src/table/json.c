@@ -1,9 +1,9 @@
-#include "table/json.h"
+#include "format/json.h"
 
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
-#include "table/encoding.h"
+#include "format/encoding.h"
 
 #include <json_object.h>
 #include <json_object_iterator.h>

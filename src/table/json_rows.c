@@ -1,7 +1,7 @@
 #include "table/json_rows.h"
 
-#include "table/json.h"
-#include "table/json_path.h"
+#include "format/json.h"
+#include "format/json_path.h"
 
 static const char *skip_space(const char *text)
 {

@@ -1,7 +1,7 @@
 /* Reads a table from JSON: a list of mappings, or a mapping on each line. */
 #pragma once
 
-#include "table/input.h"
+#include "format/text_input.h"
 #include "table/table.h"
 
 /* Whether the text starts as such a file does. */

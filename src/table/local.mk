@@ -1,31 +1,31 @@
 libxbench_a_SOURCES += \
-	src/table/csv.c src/table/csv.h \
-	src/table/csv_layout.c src/table/csv_layout.h \
+	src/format/csv.c src/format/csv.h \
+	src/format/csv_layout.c src/format/csv_layout.h \
 	src/table/csv_margin.c src/table/csv_margin.h \
-	src/table/csv_number.c src/table/csv_number.h \
-	src/table/csv_split.c src/table/csv_split.h \
-	src/table/encoding.c src/table/encoding.h \
-	src/table/input.c src/table/input.h \
-	src/table/json.c src/table/json.h \
-	src/table/json_path.c src/table/json_path.h \
+	src/format/csv_number.c src/format/csv_number.h \
+	src/format/csv_split.c src/format/csv_split.h \
+	src/format/encoding.c src/format/encoding.h \
+	src/format/text_input.c src/format/text_input.h \
+	src/table/json.c src/format/json.h \
+	src/format/json_path.c src/format/json_path.h \
 	src/table/json_rows.c src/table/json_rows.h \
-	src/table/json_write.c \
-	src/table/node.c src/table/node.h \
-	src/table/read.c src/table/read.h \
-	src/table/sql.c src/table/sql.h \
+	src/format/json_write.c \
+	src/format/node.c src/format/node.h \
+	src/format/read_table.c src/format/read_table.h \
+	src/sql/sql.c src/sql/sql.h \
 	src/table/sql_check.c \
 	src/table/sql_database.c src/table/sql_database.h \
-	src/table/sql_functions.c src/table/sql_functions.h \
-	src/table/sql_guard.c src/table/sql_guard.h \
-	src/table/sql_restore.c src/table/sql_restore.h \
-	src/table/sql_table.c src/table/sql_table.h \
-	src/table/sql_tokens.c src/table/sql_tokens.h \
-	src/table/sql_value.c src/table/sql_value.h \
+	src/sql/functions.c src/sql/functions.h \
+	src/table/sql_guard.c src/sql/guard.h \
+	src/sql/restore.c src/sql/restore.h \
+	src/sql/virtual_table.c src/sql/virtual_table.h \
+	src/sql/tokens.c src/sql/tokens.h \
+	src/sql/value.c src/sql/value.h \
 	src/table/stats.c src/table/stats.h \
 	src/table/table.c src/table/table.h \
-	src/table/write.c src/table/write.h \
-	src/table/yaml.c src/table/yaml.h \
-	src/table/yaml_error.c src/table/yaml_error.h
+	src/format/write_table.c src/format/write_table.h \
+	src/format/yaml.c src/format/yaml.h \
+	src/format/yaml_error.c src/format/yaml_error.h
 unit_tests += tests/unit/json_test
 unit_tests += tests/unit/sql_test
 unit_tests += tests/unit/stats_test

@@ -1,4 +1,4 @@
-#include "table/sql.h"
+#include "sql/sql.h"
 
 #include "table/sql_database.h"
 

@@ -1,6 +1,6 @@
-#include "table/sql_guard.h"
+#include "sql/guard.h"
 
-#include "table/sql_tokens.h"
+#include "sql/tokens.h"
 
 #define ARITHMETIC "+ - * / % & | << >>"
 #define ORDERINGS "< <= > >= between"

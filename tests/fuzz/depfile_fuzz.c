@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "job/depfile.h"
+#include "files/depfile.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

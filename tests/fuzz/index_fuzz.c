@@ -3,7 +3,7 @@
 #include "base/file.h"
 #include "store/index.h"
 #include "store/journal.h"
-#include "store/ledger.h"
+#include "store/published.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
-#include "table/encoding.h"
-#include "table/json.h"
-#include "table/json_path.h"
+#include "format/encoding.h"
+#include "format/json.h"
+#include "format/json_path.h"
 
 /* What was written must be UTF-8 that reads back. */
 static struct value write_and_read(struct arena *arena, struct value value, enum json_style style)

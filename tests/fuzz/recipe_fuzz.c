@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/pack.h"
 #include "base/path.h"
-#include "graph/expand.h"
+#include "expand/expand.h"
 
 #include <ctype.h>
 #include <stdio.h>

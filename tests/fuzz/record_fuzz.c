@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "store/entry.h"
-#include "table/json.h"
+#include "store/index_entry.h"
+#include "format/json.h"
 
 static bool parse(struct arena *arena, const char *text, size_t len, struct record *record)
 {

@@ -1,9 +1,9 @@
 #include "fuzz.h"
 
 #include "base/file.h"
-#include "table/encoding.h"
-#include "table/read.h"
-#include "table/write.h"
+#include "format/encoding.h"
+#include "format/read_table.h"
+#include "format/write_table.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

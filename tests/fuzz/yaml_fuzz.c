@@ -1,6 +1,6 @@
 #include "fuzz.h"
 
-#include "table/yaml.h"
+#include "format/yaml.h"
 
 /* Every place in a scalar must lie at or after its start. */
 static void check_positions(const struct node *node, int *budget)

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "job/depfile.h"
+#include "files/depfile.h"
 
 static void expect(const char *text, const char *expected)
 {

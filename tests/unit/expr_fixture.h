@@ -2,7 +2,7 @@
 #pragma once
 
 #include "expr/expr.h"
-#include "table/yaml.h"
+#include "format/yaml.h"
 
 typedef const struct expr *fixture_compiler(struct arena *arena, const struct node *node, struct error *error);
 

@@ -1,6 +1,6 @@
 #include "table_check.h"
 
-#include "table/json_path.h"
+#include "format/json_path.h"
 
 #include <math.h>
 

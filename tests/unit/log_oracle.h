@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "job/log_sieve.h"
+#include "log/parallel.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "job/literal.h"
-#include "job/log_text.h"
+#include "log/literal.h"
+#include "log/text.h"
 #include "log_oracle.h"
 
 static uint32_t draw(uint64_t *seed, size_t below)

@@ -4,8 +4,8 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "graph/expand.h"
-#include "table/json.h"
+#include "expand/expand.h"
+#include "format/json.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,7 @@
 #include "table_check.h"
 
 #include "base/text.h"
-#include "table/sql.h"
+#include "sql/sql.h"
 
 static const char *const tables[][2] = {
     {"t", "[{\"n\": 1, \"g\": \"a\", \"v\": 3.10, \"ok\": true, \"l\": [1, 2], \"Device Time\": \"12 ms\"},"

@@ -5,7 +5,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "store/index.h"
-#include "store/ledger.h"
+#include "store/published.h"
 #include "store/store.h"
 
 #include <math.h>

@@ -4,7 +4,7 @@
 #include "unit.h"
 
 #include "base/error.h"
-#include "table/json.h"
+#include "format/json.h"
 
 static inline const char *as_json(struct arena *arena, struct value value)
 {

@@ -1,7 +1,7 @@
 #include "table_check.h"
 
 #include "base/text.h"
-#include "table/read.h"
+#include "format/read_table.h"
 
 struct example {
     const char *text, *expected;

@@ -1,6 +1,6 @@
 #include "table_check.h"
 
-#include "table/write.h"
+#include "format/write_table.h"
 
 static const char *written(struct arena *arena, const char *json, const char *format_name, bool raw)
 {

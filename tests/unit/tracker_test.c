@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "run/tracker.h"
+#include "slurm/tracker.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "table_check.h"
 
-#include "table/yaml.h"
+#include "format/yaml.h"
 
 static const struct node *parse_bytes(struct arena *arena, const char *text, size_t len, struct error *error)
 {

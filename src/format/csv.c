@@ -1,0 +1,350 @@
+#include "format/csv.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "format/csv_layout.h"
+#include "table/csv_margin.h"
+#include "format/csv_number.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+enum { MOST_COLUMNS = 100 * 1000, MOST_HEADER_LINES = 3 };
+
+struct csv {
+    struct arena *arena;
+    struct input *input;
+    struct csv_layout layout;
+    struct decimal_clues clues;
+    struct csv_record record;
+    size_t line; /* where the record starts */
+    size_t header_line;
+    VEC(struct csv_field) header; /* as it was written, up to the last column */
+    const char *totals;           /* the option */
+    struct ids fields;            /* which field each column is */
+    bool after_blank, after_numbers, saw_short_row;
+};
+
+struct kept_column {
+    uint32_t field;
+    struct cell_tally tally;
+};
+
+char csv_separator_named(const char *option)
+{
+    if (text_equal(option, "tab") || text_equal(option, "\\t"))
+        return '\t';
+    unsigned char c = (unsigned char)option[0];
+    return c && !option[1] && c < 0x80 && !isalnum(c) && !strchr("\"\r\n", c) ? option[0] : '\0';
+}
+
+static bool next_record(struct csv *csv, struct error *error)
+{
+    struct input *input = csv->input;
+    enum csv_split_result result;
+    while ((result = csv_split(input->at, input->end, input->ended, csv->layout.separator, &csv->record)) ==
+           CSV_NEEDS_MORE)
+        if (!input_more(input, error))
+            return false;
+    csv->line = input->line;
+    input->line += csv->record.lines;
+    if (result == CSV_WHOLE) {
+        input->at = csv->record.next;
+        return true;
+    }
+    error_set(error, "%s:%zu: the quote that opens cell %zu %s", input->name, input->line, csv->record.fields.len + 1,
+              result == CSV_OPEN_QUOTE ? "is never closed" : "is closed before the cell ends");
+    error_hint(error, "inside quotes, a quote is written twice; if the separator is wrong, set separator");
+    return false;
+}
+
+/* Spreadsheets take a first line such as "sep=;" to name the separator. */
+static void take_separator_line(struct csv *csv)
+{
+    struct input *input = csv->input;
+    const char *at = input->at + (*input->at == '"');
+    if (strncasecmp(at, "sep=", 4) != 0 || !at[4] || !csv_separator_named((char[]){at[4], '\0'}))
+        return;
+    size_t len = strcspn(input->at, "\r\n");
+    if (at + 5 + strspn(at + 5, (char[]){at[4], '"', '\0'}) != input->at + len)
+        return;
+    if (!csv->layout.separator)
+        csv->layout.separator = at[4];
+    input_skip_line(input, len);
+}
+
+static bool seek_header(struct csv *csv, const char *text, struct error *error)
+{
+    struct input *input = csv->input;
+    struct pattern *pattern = pattern_compile(csv->arena, text, error);
+    size_t len;
+    while (pattern && input_peek_line(input, &len, error)) {
+        if (input->at == input->end)
+            return FAIL(error, "%s: no line matches the header pattern '%s'", input->name, text);
+        enum pattern_result result = len ? pattern_find(pattern, input->at, len, 0, error) : PATTERN_NO_MATCH;
+        if (result != PATTERN_NO_MATCH)
+            return result == PATTERN_MATCH;
+        input_skip_line(input, len);
+    }
+    return false;
+}
+
+/* Looks at the first rows without using them up. Sets filled[i] if field i is ever more than empty, and returns
+ * whether it saw all rows. */
+static bool preview(struct csv *csv, bool *filled)
+{
+    struct arena scratch = {0};
+    struct cell_tally *tallies = ARENA_ARRAY(&scratch, struct cell_tally, csv->header.len);
+    const struct input *input = csv->input;
+    struct csv_record *record = &csv->record;
+    const char *at = input->at;
+    for (size_t row = 0; at < input->end && row < CSV_SAMPLE_ROWS; row++, at = record->next) {
+        if (csv_split(at, input->end, input->ended, csv->layout.separator, record) != CSV_WHOLE)
+            break;
+        for (size_t i = 0; i < record->extent && i < csv->header.len; i++) {
+            filled[i] |= record->fields.items[i].len > 0;
+            csv_number_take(&scratch, record->fields.items[i], 1, &tallies[i]);
+        }
+    }
+    for (size_t i = 0; i < csv->header.len; i++)
+        csv_number_add_clues(&tallies[i], &csv->clues);
+    arena_release(&scratch);
+    return at == input->end && input->ended;
+}
+
+static size_t count_form(const struct csv_record *record, bool numbers)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < record->extent; i++) {
+        enum cell_form form = csv_number_form(record->fields.items[i]);
+        count += numbers ? cell_form_is_number(form) : form == CELL_TEXT;
+    }
+    return count;
+}
+
+static void skip_units(struct csv *csv)
+{
+    struct input *input = csv->input;
+    struct csv_record *row = &csv->record, next = {0};
+    char separator = csv->layout.separator;
+    if (csv_split(input->at, input->end, input->ended, separator, row) == CSV_WHOLE &&
+        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE &&
+        csv_margin_holds_units(row, &next)) {
+        input->at = row->next;
+        input->line += row->lines;
+    }
+    VEC_RELEASE(&next.fields);
+}
+
+static const char *column_name(struct csv *csv, size_t field)
+{
+    size_t len;
+    char *name = csv_field_text(csv->arena, csv->header.items[field], &len);
+    while (len && isspace((unsigned char)name[len - 1]))
+        name[--len] = '\0';
+    name += !field && text_starts(name, "# ") ? 2 : 0;
+    name += strspn(name, " \t\n");
+    return *name ? name : arena_printf(csv->arena, "column_%zu", field + 1);
+}
+
+static bool read_header(struct csv *csv, struct strings *columns, struct error *error)
+{
+    if (!next_record(csv, error))
+        return false;
+    csv->header_line = csv->line;
+    if (csv->record.fields.len > MOST_COLUMNS)
+        return FAIL(error, "%s:%zu: more than the limit of %d columns", csv->input->name, csv->line, MOST_COLUMNS);
+    VEC_EACH (field, &csv->record.fields)
+        VEC_ADD(csv->arena, &csv->header,
+                {arena_strndup(csv->arena, field->text, field->len), field->len, field->quoted});
+    skip_units(csv);
+    bool *filled = ARENA_ARRAY(csv->arena, bool, csv->header.len);
+    bool saw_all = preview(csv, filled);
+    struct strings names = {0};
+    for (uint32_t i = 0; i < csv->header.len; i++)
+        if (csv->header.items[i].len || filled[i] || !saw_all) {
+            VEC_ADD(csv->arena, &names, column_name(csv, i));
+            VEC_ADD(csv->arena, &csv->fields, i);
+        }
+    *columns = table_distinct_names(csv->arena, &names);
+    return true;
+}
+
+static void release(void *object)
+{
+    struct csv *csv = object;
+    VEC_RELEASE(&csv->record.fields);
+}
+
+struct csv *csv_open(struct arena *arena, struct input *input, const struct table_options *options,
+                     char usual_separator, struct strings *columns, struct error *error)
+{
+    struct csv *csv = ARENA_NEW(arena, struct csv);
+    *csv = (struct csv){.arena = arena, .input = input, .totals = options->totals};
+    arena_defer(arena, release, csv);
+    csv->layout = (struct csv_layout){.usual_separator = usual_separator, .header_is_first = options->header != NULL};
+    if (options->separator)
+        csv->layout.separator = csv_separator_named(options->separator);
+    take_separator_line(csv);
+    if ((options->header && !seek_header(csv, options->header, error)) || !csv_layout_find(input, &csv->layout, error))
+        return NULL;
+    csv->clues = (struct decimal_clues){.option = options->decimal, .separator = csv->layout.separator};
+    return read_header(csv, columns, error) ? csv : NULL;
+}
+
+/* As in files that were joined with cat. */
+static bool repeats_header(const struct csv *csv)
+{
+    const struct csv_record *record = &csv->record;
+    for (size_t i = 0; i < csv->header.len; i++) {
+        struct csv_field name = csv->header.items[i];
+        struct csv_field field = i < record->extent ? record->fields.items[i] : (struct csv_field){.text = ""};
+        if (!i && text_starts(field.text, "\xef\xbb\xbf"))
+            field = (struct csv_field){field.text + 3, field.len < 3 ? 0 : field.len - 3, false};
+        if (field.len != name.len || memcmp(field.text, name.text, name.len) != 0)
+            return false;
+    }
+    return record->extent <= csv->header.len;
+}
+
+static bool is_blank(const struct csv *csv)
+{
+    /* In a table of one column, "" is how writers keep an empty cell. */
+    return !csv->record.extent && !(csv->header.len == 1 && csv->record.fields.items[0].quoted);
+}
+
+static bool is_comment(const struct csv *csv)
+{
+    struct csv_field first = csv->record.fields.items[0];
+    if (first.quoted || !first.len || first.text[0] != '#')
+        return false;
+    return first.text[1] == ' ' || (csv->record.extent == 1 && csv->header.len > 1);
+}
+
+/* A row of names after a blank line, below rows that hold numbers. */
+static bool starts_second_table(const struct csv *csv)
+{
+    const struct csv_record *record = &csv->record;
+    return csv->after_blank && csv->after_numbers && !csv->layout.header_is_first && record->extent > 1 &&
+           count_form(record, false) == record->extent;
+}
+
+static bool check_row(struct csv *csv, struct error *error)
+{
+    const struct csv_record *record = &csv->record;
+    const char *name = csv->input->name;
+    if (starts_second_table(csv)) {
+        error_set(error, "%s:%zu: a second table seems to start here", name, csv->line);
+        error_hint(error, "keep one table in a file; if this is a row, set header to a pattern for line %zu",
+                   csv->header_line);
+        return false;
+    }
+    if (record->extent > csv->header.len) {
+        error_set(error, "%s:%zu: this row has %zu cells, but the header on line %zu has %zu", name, csv->line,
+                  record->extent, csv->header_line, csv->header.len);
+        error_hint(error, "a cell that holds the separator needs quotes; or else set separator or header");
+        return false;
+    }
+    if (!csv->fields.len || record->fields.len > csv->fields.items[csv->fields.len - 1])
+        return true;
+    if (!csv->saw_short_row && record->fields.len > 1 && !input_line_end(record->next - 1)) {
+        error_set(error, "%s:%zu: the file seems cut off: its last row has %zu of %zu cells, and no line end", name,
+                  csv->line, record->fields.len, csv->header.len);
+        error_hint(error, "if the row is whole, end its line");
+        return false;
+    }
+    csv->saw_short_row = true;
+    return true;
+}
+
+/* For the first row. pandas and spreadsheets name grouped columns in several lines, and which of those the user wants
+ * cannot be told. */
+static bool check_second_header(const struct csv *csv, struct error *error)
+{
+    const struct input *input = csv->input;
+    struct csv_record below = {.next = input->at};
+    bool names = false;
+    for (int line = 1; line < MOST_HEADER_LINES && !names && below.next < input->end; line++) {
+        if (csv_split(below.next, input->end, input->ended, csv->layout.separator, &below) != CSV_WHOLE)
+            break;
+        names = csv_margin_holds_names(&csv->record, &below);
+    }
+    VEC_RELEASE(&below.fields);
+    if (!names)
+        return true;
+    error_set(error, "%s:%zu: this seems to be a second line of the header: it has words above the numbers",
+              input->name, csv->line);
+    error_hint(error, "set header to a pattern for this line to use its names, or for line %zu if this is a row",
+               csv->header_line);
+    return false;
+}
+
+/* It may repeat the rows above, or be a measurement of its own with that name. */
+static bool refuse_totals(const struct csv *csv, struct error *error)
+{
+    error_set(error, "%s:%zu: this seems to be a line of totals, which would count the rows above it twice",
+              csv->input->name, csv->line);
+    error_hint(error, "set totals to 'skip' to leave such lines out, or to 'keep' to read them as rows");
+    return false;
+}
+
+static bool read_row(struct csv *csv, struct kept_column *kept, struct table *table, struct error *error)
+{
+    if (!next_record(csv, error))
+        return false;
+    const struct csv_record *record = &csv->record;
+    if (is_blank(csv)) {
+        csv->after_blank = true;
+        return true;
+    }
+    if (is_comment(csv) || csv_record_is_rule(record) || repeats_header(csv))
+        return true;
+    if (csv_margin_holds_totals(record)) {
+        if (!csv->totals && table->row_count && count_form(record, true))
+            return refuse_totals(csv, error);
+        if (csv->totals && text_equal(csv->totals, "skip"))
+            return true;
+    }
+    if (!check_row(csv, error))
+        return false;
+    if (!table->row_count && !csv->layout.header_is_first && !check_second_header(csv, error))
+        return false;
+    /* Where every row follows a blank line, one more means nothing. */
+    if (!csv->after_numbers && table->row_count < CSV_SAMPLE_ROWS)
+        csv->after_numbers = !csv->after_blank && count_form(record, true) > 0;
+    csv->after_blank = false;
+    struct value *row = table_add_row(csv->arena, table);
+    for (size_t i = 0; i < table->columns.len && kept[i].field < record->extent; i++)
+        row[i] = csv_number_take(csv->arena, record->fields.items[kept[i].field], csv->line, &kept[i].tally);
+    return true;
+}
+
+static bool convert_numbers(struct csv *csv, const struct kept_column *kept, struct table *table, struct error *error)
+{
+    char *marks = ARENA_ARRAY(csv->arena, char, table->columns.len);
+    for (size_t i = 0; i < table->columns.len; i++)
+        if (!csv_number_choose_mark(&kept[i].tally, &csv->clues, csv->input->name, table->columns.items[i], &marks[i],
+                                    error))
+            return false;
+    for (size_t row = 0; row < table->row_count; row++) {
+        struct value *cells = (struct value *)table->rows[row];
+        for (size_t i = 0; i < table->columns.len; i++)
+            if (cells[i].text)
+                cells[i] = csv_number_convert(csv->arena, cells[i], &kept[i].tally, marks[i]);
+    }
+    return true;
+}
+
+bool csv_read_rows(struct csv *csv, const bool *keep, struct table *table, struct error *error)
+{
+    struct kept_column *kept = xcalloc(table->columns.len + 1, sizeof *kept);
+    for (size_t i = 0, count = 0; i < csv->fields.len; i++)
+        if (keep[i])
+            kept[count++].field = csv->fields.items[i];
+    bool ok = true;
+    while (ok && !(csv->input->ended && csv->input->at == csv->input->end))
+        ok = read_row(csv, kept, table, error);
+    ok = ok && convert_numbers(csv, kept, table, error);
+    free(kept);
+    return ok;
+}

@@ -1,0 +1,154 @@
+#include "cli/watch.h"
+
+#include "base/file.h"
+#include "cli/cmd_run.h"
+#include "watch/list.h"
+#include "plan/watched.h"
+#include "run/signals.h"
+
+#include <limits.h>
+#include <time.h>
+#include <unistd.h>
+
+/* A burst of edits is over after this long a pause. A file that is written without one gets a run now and then. */
+static const double CALM_SECONDS = 0.2, PATIENCE_SECONDS = 5;
+
+/* Nothing says who wrote a file, so a job that writes its own input looks like a person who saves during every run. */
+enum { MOST_STRIKES = 3, MOST_RUNS_IN_A_ROW = 20 };
+
+struct watch {
+    struct console *console;
+    struct arguments arguments;
+    char folder[PATH_MAX]; /* the current one, or empty */
+    struct watch_list list;
+    uint32_t runs_in_a_row;
+};
+
+static int64_t file_clock(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME_COARSE, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static int run_once(struct watch *watch)
+{
+    /* The folder may have been removed and made again. If it is gone, the run says so. */
+    (void)!chdir(watch->folder);
+    struct arena arena = {0};
+    struct sweep sweep;
+    struct watch_list list = {0};
+    struct watched_run run = {.started = file_clock()};
+    struct witness witness = watch_list_witness(&list);
+    witness_set(&witness);
+    int status = cmd_run_once(&sweep, &arena, watch->console, &watch->arguments);
+    witness_set(NULL);
+    console_flush(watch->console);
+    if (sweep.plan) {
+        watch_list_add_plan(&list, sweep.plan);
+        run.output = sweep.recipe->output;
+        run.complete = plan_is_complete(sweep.plan);
+    }
+    if (sweep.plan && status != EXIT_USAGE)
+        watch->arguments.options[OPTION_FORCE] = watch->arguments.options[OPTION_RETRY_FAILED] = NULL;
+    watch_list_close(&list, &watch->list, &run);
+    /* With no recipe to be found, the earlier list still says where it was. */
+    watch_list_release(list.items.len ? &watch->list : &list);
+    if (list.items.len)
+        watch->list = list;
+    arena_release(&arena);
+    signals_release();
+    return status;
+}
+
+/* "a.c and 2 more". NULL if nothing has changed. */
+static const char *name_changes(const struct watch *watch, struct arena *arena)
+{
+    struct strings paths = {0};
+    VEC_EACH (item, &watch->list.items)
+        if (item->changed)
+            VEC_ADD(arena, &paths, item->path);
+    if (!paths.len)
+        return NULL;
+    const char *first = sweep_show_path(arena, paths.items[0]);
+    return paths.len == 1 ? first : arena_printf(arena, "%s and %zu more", first, paths.len - 1);
+}
+
+static bool changes_look_like_edits(const struct watch *watch)
+{
+    VEC_EACH (item, &watch->list.items)
+        if (item->changed && item->strikes < MOST_STRIKES)
+            return watch->runs_in_a_row < MOST_RUNS_IN_A_ROW;
+    return false;
+}
+
+static bool must_run_again(struct watch *watch)
+{
+    struct arena arena = {0};
+    const char *changes = name_changes(watch, &arena);
+    bool again = changes_look_like_edits(watch);
+    if (again)
+        console_note(watch->console, "%s changed during the run", changes);
+    else if (changes)
+        console_warn(watch->console,
+                     "%s changed during run after run, so the next one waits for an edit. If a job writes there, "
+                     "list the path under its `outputs` or `ignore`",
+                     changes);
+    else
+        VEC_EACH (item, &watch->list.items)
+            item->strikes = 0;
+    watch->runs_in_a_row = again ? watch->runs_in_a_row + 1 : 0;
+    arena_release(&arena);
+    return again;
+}
+
+/* Looks, with the watches in place first, so that no change can fall between the look and the wait. */
+static bool look_or_wait(struct watch *watch, bool announce, bool *changed, struct error *error)
+{
+    struct arena arena = {0};
+    struct notifier *notifier = notifier_new(&arena, error);
+    *changed = notifier && watch_list_look(&watch->list, notifier) > 0;
+    bool ok = notifier && notifier_check(notifier, error);
+    if (ok && *changed)
+        console_note(watch->console, "%s changed", name_changes(watch, &arena));
+    else if (ok && announce)
+        console_note(watch->console, "watching for changes; Ctrl-C ends it");
+    ok = ok && (*changed || notifier_wait(notifier, CALM_SECONDS, PATIENCE_SECONDS, error));
+    arena_release(&arena);
+    return ok;
+}
+
+static bool wait_for_change(struct watch *watch, struct error *error)
+{
+    for (bool changed = false, first = true; !changed; first = false)
+        if (!look_or_wait(watch, first, &changed, error))
+            return false;
+    VEC_EACH (item, &watch->list.items)
+        if (item->changed)
+            item->strikes = 0;
+    return true;
+}
+
+static int keep_running(struct watch *watch)
+{
+    struct error error;
+    if (!file_exists(watch->arguments.recipe ? watch->arguments.recipe : DEFAULT_RECIPE))
+        return run_once(watch);
+    for (;;) {
+        int status = run_once(watch);
+        if (signals_received() || !watch->list.items.len)
+            return status;
+        if (!must_run_again(watch) && !wait_for_change(watch, &error))
+            return console_fail(watch->console, &error);
+    }
+}
+
+int watch_runs(struct console *console, const struct arguments *arguments)
+{
+    struct watch watch = {.console = console, .arguments = *arguments};
+    if (!getcwd(watch.folder, sizeof watch.folder))
+        watch.folder[0] = '\0';
+    int status = keep_running(&watch);
+    watch_list_release(&watch.list);
+    return status;
+}

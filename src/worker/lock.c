@@ -1,0 +1,45 @@
+#include "worker/lock.h"
+
+#include "base/file.h"
+#include "base/path.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+/* A colleague's lock file may be ours to read only, and in /tmp may refuse O_CREAT; NFS locks only what is open for
+ * writing. */
+static int open_lock(const char *path, struct error *error)
+{
+    const int flags = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
+    int fd = open(path, O_RDWR | flags);
+    if (fd < 0 && errno != ENOENT)
+        fd = open(path, O_RDONLY | flags);
+    if (fd < 0 && errno == ENOENT) {
+        struct arena arena = {0};
+        bool has_folder = folder_make(path_dirname(&arena, path), error);
+        arena_release(&arena);
+        if (!has_folder)
+            return -1;
+        fd = open(path, O_RDWR | O_CREAT | flags, 0666);
+    }
+    if (fd < 0)
+        error_system(error, "cannot open the lock %s", path);
+    return fd;
+}
+
+enum lock_result lock_try(const char *path, int *fd, struct error *error)
+{
+    int opened = open_lock(path, error);
+    if (opened < 0)
+        return LOCK_FAILED;
+    if (flock(opened, LOCK_EX | LOCK_NB) == 0) {
+        *fd = opened;
+        return LOCK_TAKEN;
+    }
+    bool busy = errno == EWOULDBLOCK;
+    error_system(error, "cannot take the lock %s", path);
+    close(opened);
+    return busy ? LOCK_BUSY : LOCK_FAILED;
+}
