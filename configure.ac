@@ -27,8 +27,9 @@ XB_LIBRARY([YAML], [yaml-0.1], [libyaml-dev])
 XB_LIBRARY([XXHASH], [libxxhash >= 0.8.0], [libxxhash-dev])
 XB_LIBRARY([PCRE2], [libpcre2-8], [libpcre2-dev])
 XB_LIBRARY([SQLITE], [sqlite3], [libsqlite3-dev])
-XB_LIBRARY([JSONC], [json-c], [libjson-c-dev])
+XB_LIBRARY([YAJL], [yajl >= 2.1], [libyajl-dev])
 XB_LIBRARY([MD], [libmd], [libmd-dev])
+XB_PLAIN_LIBRARY([unistring], [u8_check], [libunistring-dev])
 XB_REQUIRE_LIBRARIES
 XB_SQLITE_METADATA
 XB_XXH_DISPATCH
@@ -37,8 +38,8 @@ PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes], [have_cmocka=no])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 AC_SUBST([CLI_TESTS], ['$(cli_tests)'])
 
-XB_WARNINGS([-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition -Wformat=2
-             -Wno-format-nonliteral -Wvla -Wpointer-arith -Wundef -Wwrite-strings -Wduplicated-cond])
+XB_WARNINGS([-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition
+             -Wformat=2 -Wno-format-nonliteral -Wvla -Wpointer-arith -Wundef -Wwrite-strings -Wduplicated-cond])
 
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])

@@ -40,10 +40,11 @@ check-dist: all
 	    $(srcdir)/tests/tap $(srcdir)/tests/dist/dist.bats
 
 ## The static libxxhash may lack the code that chooses by processor, so hash.c is compiled again without it.
+## The static yajl has a name of its own.
 static_program = $(distdir)-linux-$(shell uname -m)
 .PHONY: dist-static
 dist-static: $(xbench_OBJECTS) libxbench.a
 	@test -z '$(SANITIZE_CFLAGS)' || { echo 'A static program cannot have sanitizers. Configure without them.' >&2; exit 1; }
 	$(AM_V_CCLD)$(COMPILE) $(LDFLAGS) -static -s -DXBENCH_STATIC -o $(static_program) $(xbench_OBJECTS) \
-	    $(srcdir)/src/base/hash.c libxbench.a $(STATIC_LIBS) -lm
+	    $(srcdir)/src/base/hash.c libxbench.a $(STATIC_LIBS:-lyajl=-lyajl_s) -lm
 	@echo 'Made $(static_program). Copy it anywhere, under the name xbench.'

@@ -7,6 +7,12 @@ PKG_CHECK_MODULES([$1], [$2],
     [xb_missing="$xb_missing $3"])
 ])
 
+dnl XB_PLAIN_LIBRARY(NAME, FUNCTION, DEBIAN-PACKAGE)
+dnl Likewise, for a library that has no pkg-config module.
+AC_DEFUN([XB_PLAIN_LIBRARY], [
+AC_CHECK_LIB([$1], [$2], [LIBRARY_LIBS="$LIBRARY_LIBS -l$1" STATIC_LIBS="$STATIC_LIBS -l$1"], [xb_missing="$xb_missing $3"])
+])
+
 dnl Stops if any XB_LIBRARY was missing, and names them all, so that one install is enough.
 AC_DEFUN([XB_REQUIRE_LIBRARIES], [
 AS_IF([test -n "$xb_missing"], [AC_MSG_ERROR([libraries are missing. On Debian: apt-get install$xb_missing])])

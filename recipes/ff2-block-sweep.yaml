@@ -93,3 +93,15 @@ reports:
     sort: *fields
     limit: 10
     columns: [device_time_us, M_block, K_block, N_block, source]
+
+# Beside ff2_block_sweep.py, which this replaces:
+# - The inputs are the test's file, --python, tt-perf-report and --sources. Narrow --sources if other edits cause many reruns.
+# - The root is the current folder. generated/profiler.lock keeps out a second xbench, but not the script.
+# - After "Start and end marker IDs do not match", tracy and the test are ended and the batch is `markers`, where the script
+#   hangs. The device is not reset.
+# - A batch without times gives exit status 1, not 0. --m-lo above --m-hi is an error, not an empty file.
+# - tt-perf-report reads CELL/profile/raw.csv and writes CELL/timings/merged.csv.
+# - An operation without a time is 0.000 in the CSV file, as before, but is not ranked. The column `source` shows the fallback to
+#   the slowest device. The overall best is the first of the top 10. Lines end in LF.
+# - tracy exits with 0 when the test fails, so a batch that was cut short passes with the times that it has, which `configs`
+#   counts. To capture a batch again, delete its folder. To split one that is too large: --k 2:5 6:9 10:16.

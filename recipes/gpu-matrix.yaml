@@ -55,3 +55,12 @@ reports:
     sql: SELECT cell AS name, iif(status = 'blocked', 125, returncode) AS exit_code,
                 round(coalesce(seconds, 0), 3) AS wall_seconds, iif(status = 'blocked', reason, NULL) AS error
          FROM cells WHERE status != 'pending'
+
+# Beside gpu_matrix.py, which this replaces:
+# - The inputs are --python, the script that it runs, CUDA_VISIBLE_DEVICES and --sources. Packages, weights and audio count only
+#   if --sources names them.
+# - A busy GPU, or a failing nvidia-smi, gives that run a row with exit_code 125, and xbench exits with 125. The same command
+#   later goes on from that row. nvidia-smi is asked only before a run.
+# - A run that exits with 2, as profile_gpu.py does on a busy GPU, is tried again next time.
+# - A missing Python or scripts/ gives rows with 125, and exit status 1. --beams or --workers below 1 is an error.
+# - A model that is named by a path gets a cell with _ for /, and a hash. --engine and --timeout are new.

@@ -64,3 +64,12 @@ reports:
          FROM cells c JOIN package p USING (cell) WHERE c.status != 'pending'
     sort: [family, batch, blocks]
   grid: {pivot: {rows: batch, columns: family, value: cycles}, show: true}
+
+# Beside repeat_sweep.py, which this replaces:
+# - The inputs are both programs, the configuration, device/ and POPLAR_SDK_ENABLED. A new ipu-stack reruns only the query and
+#   the rendering. The lock's folder must exist, as for the script.
+# - The default --output is artifacts/ipu-repeat-sweep. --blocks takes several values. --timeout is new, and covers the wait
+#   for the lock.
+# - A `failed` cell gives exit status 1, not 0. So does a failed query or rendering, or a pass without its package or profile.
+# - A cell's result.json is `pending` until the cell ends. It also has `cell`, `reason`, and a null `cycles` on failure, and its
+#   `seconds` is unrounded and covers all three commands. Lines of JSON are printed only with --json.

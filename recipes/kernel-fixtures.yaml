@@ -69,3 +69,10 @@ targets:
 reports:
   results: {file: results.json, where: status != 'pending', columns: [case, returncode]}
   overview: {columns: [case, status, seconds, reason], show: true}
+
+# Beside kernel_fixtures.py, which this replaces:
+# - The inputs are each case's program, its task file, device/ and the SDK's path. After changing the SDK's files, use -B.
+# - --output is optional, and may exist. --cases runs in the order given. --device-lock and --timeout are new.
+# - A command names tasks.json in its own folder, with the same tasks as the script's shared file. Only the copy-*.json of the
+#   cases that were picked are written.
+# - A missing program gives its cases a null `returncode`, and the others run.

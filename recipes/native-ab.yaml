@@ -99,3 +99,14 @@ reports:
       if: summary.passed
       then: PASS NATIVE_BENCHMARK exact_allocations=1 timings_valid=1 isolated_replay=1 game_speedup=unmeasured
       else: FAIL NATIVE_BENCHMARK ${run.error or 'some replays have not run'}
+
+# Beside native_ab.py, which this replaces:
+# - The inputs are the probe, both modules and the fixture. Of --hip-root only the path counts. Paths keep their symbolic links.
+# - --output-dir may hold an earlier run. A new candidate reuses the control's reference replay, and every timing still measures
+#   both modules. Files that the probe leaves in D4R_DIAG_DIR stay from run to run.
+# - `profile` in the summary has replayPairs alone, and of each spread only `samples` and `median`. After a failure it has the
+#   timings that passed.
+# - A timing with an invalid sample is measured again by the next run. Any other incomplete pair is refused at once.
+# - If the control writes no allocations, the candidate is not replayed. If a module or the probe is missing, replays run up to
+#   the one that needs it, and only its own SHA-256 field is left out.
+# - A table with the ratio's 95% interval replaces the PAIRED lines. FAIL NATIVE_BENCHMARK goes to standard output.

@@ -21,10 +21,8 @@ failures:
 targets:
   package:
     description: compile the cell's kernel, with its sizes as constants
-    # A file that a command names is an input. The depfile adds the headers.
-    run: cc -std=gnu11 -O3 -DBATCH=$batch -DBLOCKS=$blocks -MD -MF $dir/kernel.d
-         -o $dir/kernel $sources/$family.c -lm
-    depfile: kernel.d
+    # xbench sees what the compiler reads, so an edit to a header reruns the cells that include it.
+    run: cc -std=gnu11 -O3 -DBATCH=$batch -DBLOCKS=$blocks -o $dir/kernel $sources/$family.c -lm
     # Later jobs depend on these bytes alone, so an edit to a comment stops here.
     outputs: kernel
 

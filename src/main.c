@@ -1,8 +1,8 @@
 #include "base/text.h"
 #include "cli/cli.h"
+#include "run/signals.h"
 #include "slurm/node.h"
 #include "worker/worker.h"
-#include "run/signals.h"
 
 #if defined(__SANITIZE_ADDRESS__)
 #define LOOKS_FOR_LEAKS true

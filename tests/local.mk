@@ -12,7 +12,7 @@ tests_unit_libunit_a_SOURCES = tests/unit/unit.c tests/unit/unit.h
 tests_fuzz_libreplay_a_SOURCES = tests/fuzz/replay.c tests/fuzz/fuzz.h
 
 $(unit_tests): tests/unit/libunit.a
-$(unit_tests): test_support = tests/unit/libunit.a $(CMOCKA_LIBS)
+$(unit_tests): test_support = tests/unit/libunit.a libxbench.a $(CMOCKA_LIBS)
 
 ## tests/fuzz/run sets fuzz_main to libFuzzer's.
 fuzz_main = tests/fuzz/libreplay.a
@@ -20,7 +20,9 @@ $(fuzz_targets): tests/fuzz/libreplay.a
 $(fuzz_targets): test_support = $(fuzz_main)
 
 ## Automake cannot expand a wildcard, so this reaches TESTS through a substitution, which it leaves alone.
-cli_tests = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/cli/$(cli_patterns).bats)))
+## The longest file goes first, so that it does not run alone at the end.
+cli_files = $(patsubst $(srcdir)/%,%,$(sort $(wildcard $(srcdir)/tests/cli/$(cli_patterns).bats)))
+cli_tests = $(filter %/slurm.bats,$(cli_files)) $(filter-out %/slurm.bats,$(cli_files))
 
 TESTS = @CLI_TESTS@ $(check_PROGRAMS)
 TEST_EXTENSIONS = .bats
@@ -41,9 +43,15 @@ lint: config.h
 	@cd $(srcdir) && LINT_CFLAGS='-std=c11 -include $(abs_builddir)/config.h -Isrc $(LIBRARY_CFLAGS) $(CMOCKA_CFLAGS)' \
 	    tests/lint $(FILES)
 
+.PHONY: check-growth
+check-growth: xbench
+	@XBENCH='$(abs_builddir)/xbench' $(srcdir)/tests/tap $(srcdir)/tests/growth/growth.bats
+
 .PHONY: check-crash
 check-crash: xbench
 	$(srcdir)/tests/faults/crash_test.py ./xbench
+	python3 -B $(srcdir)/tests/faults/service_crash_test.py ./xbench
+	python3 -B $(srcdir)/tests/faults/search_crash_test.py ./xbench
 
 ## make bench BENCH='sweep --jobs 100000 --beside ninja'
 .PHONY: bench
@@ -53,7 +61,7 @@ bench: xbench
 EXTRA_DIST += tests/configure-in tests/lint tests/slurm-cluster tests/tap tests/fuzz/run
 
 ## Whole folders, as far as they exist.
-EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli dist doubles examples faults fuzz/corpus bench)))
+EXTRA_DIST += $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/tests/,cli dist doubles examples faults fuzz/corpus growth bench)))
 
 ## A test's log is no source, though it lies in one of those folders after a build in place.
 dist-hook:

@@ -1,6 +1,6 @@
 /* Applies a layer BLOCKS times, each time to the result of the last. Times each block, and checks its answer.
  *
- * A kernel's source includes all that it needs, so one command builds it and one depfile covers it:
+ * A kernel's source includes all that it needs, so one command builds it:
  *
  *     cc -O3 -DBATCH=2 -DBLOCKS=3 -o kernel flash.c -lm && ./kernel 32 profile.csv
  */

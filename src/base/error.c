@@ -18,14 +18,6 @@ PRINTF_LIKE(3, 0) static void replace(struct error *error, struct position at, c
     error->hint[0] = '\0';
 }
 
-void error_set(struct error *error, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    replace(error, (struct position){0}, format, arguments);
-    va_end(arguments);
-}
-
 void error_at(struct error *error, struct position at, const char *format, ...)
 {
     va_list arguments;
@@ -80,11 +72,9 @@ void error_prefix(struct error *error, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(prefix, sizeof prefix, format, arguments);
     va_end(arguments);
-    struct buf whole = {0};
-    buf_printf(&whole, "%s: %s", prefix, error->message);
-    buf_truncate(&whole, whole.len < sizeof error->message ? whole.len : sizeof error->message - 1);
-    memcpy(error->message, whole.data, whole.len + 1);
-    buf_release(&whole);
+    size_t len = strlen(prefix);
+    (void)snprintf(prefix + len, sizeof prefix - len, ": %.*s", (int)(sizeof prefix - 3), error->message);
+    memcpy(error->message, prefix, sizeof prefix);
 }
 
 void error_locate(struct error *error, struct position at)

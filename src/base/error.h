@@ -38,7 +38,7 @@ struct error {
 };
 
 /* These replace all of the error. An argument may point into the error itself. */
-PRINTF_LIKE(2, 3) void error_set(struct error *error, const char *format, ...);
+#define error_set(error, ...) error_at(error, (struct position){0}, __VA_ARGS__)
 PRINTF_LIKE(3, 4) void error_at(struct error *error, struct position at, const char *format, ...);
 /* Appends ": " and the text of errno. */
 PRINTF_LIKE(2, 3) void error_system(struct error *error, const char *format, ...);
@@ -46,6 +46,7 @@ PRINTF_LIKE(2, 3) void error_system(struct error *error, const char *format, ...
 /* For `return FAIL(error, ...)`. */
 #define FAIL(...) (error_set(__VA_ARGS__), false)
 #define FAIL_AT(...) (error_at(__VA_ARGS__), false)
+#define FAIL_LOCATED(...) (error_locate(__VA_ARGS__), false)
 #define FAIL_SYSTEM(...) (error_system(__VA_ARGS__), false)
 
 PRINTF_LIKE(2, 3) void error_hint(struct error *error, const char *format, ...);

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -59,6 +60,26 @@ bool file_was_absent(const struct error *error)
 bool file_exists(const char *path)
 {
     return access(path, F_OK) == 0;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+const char *file_real_path(struct arena *arena, const char *path, const char *otherwise)
+{
+    char real[PATH_MAX];
+    return realpath(path, real) ? arena_strdup(arena, real) : otherwise;
+}
+
+const char *file_link_target(struct arena *arena, const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t len = readlink(path, target, sizeof target);
+    return len >= 0 ? arena_strndup(arena, target, (size_t)len) : NULL;
 }
 
 bool file_write_all(int fd, const void *data, size_t len)
@@ -175,6 +196,14 @@ void folder_refresh(const char *path)
         close(fd);
 }
 
+bool file_is_remnant(const char *name)
+{
+    size_t start = text_starts(name, ".nfs") ? strlen(".nfs") : 0;
+    if (text_starts(name, ".fuse_hidden"))
+        start = strlen(".fuse_hidden");
+    return start && name[start] && !name[start + strspn(name + start, "0123456789abcdef")];
+}
+
 bool folder_make(const char *path, struct error *error)
 {
     if (mkdir(path, 0777) == 0 || errno == EEXIST)
@@ -198,7 +227,9 @@ static unsigned char entry_type(DIR *folder, const struct dirent *entry)
     struct stat status;
     if (entry->d_type != DT_UNKNOWN)
         return entry->d_type;
-    return fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 ? IFTODT(status.st_mode) : DT_REG;
+    return fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0
+               ? (unsigned char)IFTODT(status.st_mode)
+               : DT_REG;
 }
 
 bool folder_list(const char *path, struct arena *arena, struct folder_entries *entries, struct error *error)
@@ -216,7 +247,8 @@ bool folder_list(const char *path, struct arena *arena, struct folder_entries *e
     return ok;
 }
 
-static bool visit_tree(const char *path, bool removing, struct arena *arena, uint64_t *size, struct error *error)
+static bool visit_tree(const char *top, const char *path, bool removing, struct arena *arena, uint64_t *size,
+                       struct error *error)
 {
     struct stat status;
     if (lstat(path, &status) != 0)
@@ -225,12 +257,17 @@ static bool visit_tree(const char *path, bool removing, struct arena *arena, uin
         /* Some tools leave read-only folders behind. */
         if (removing && (status.st_mode & S_IRWXU) != S_IRWXU)
             chmod(path, status.st_mode | S_IRWXU);
+        /* What lies deeper might have no path that the kernel takes, so the folder moves up. */
+        if (removing && strlen(path) > strlen(top) + PATH_MAX / 2) {
+            const char *nearer = arena_printf(arena, "%s/deep-%ju", top, (uintmax_t)status.st_ino);
+            path = rename(path, nearer) == 0 ? nearer : path;
+        }
         struct arena_mark mark = arena_mark(arena);
         struct folder_entries entries;
         if (!folder_list(path, arena, &entries, error))
             return false;
         VEC_EACH (entry, &entries)
-            if (!visit_tree(path_join(arena, path, entry->name), removing, arena, size, error))
+            if (!visit_tree(top, path_join(arena, path, entry->name), removing, arena, size, error))
                 return false;
         arena_rewind(arena, mark);
     }
@@ -244,7 +281,7 @@ bool tree_remove(const char *path, uint64_t *freed, struct error *error)
 {
     struct arena arena = {0};
     uint64_t unused = 0;
-    bool ok = visit_tree(path, true, &arena, freed ? freed : &unused, error);
+    bool ok = visit_tree(path, path, true, &arena, freed ? freed : &unused, error);
     arena_release(&arena);
     return ok;
 }
@@ -254,7 +291,7 @@ uint64_t tree_size(const char *path)
     struct arena arena = {0};
     struct error ignored;
     uint64_t size = 0;
-    visit_tree(path, false, &arena, &size, &ignored);
+    visit_tree(path, path, false, &arena, &size, &ignored);
     arena_release(&arena);
     return size;
 }

@@ -14,6 +14,12 @@ bool file_read(const char *path, size_t limit, struct buf *out, struct error *er
 /* Whether the error says that a path does not exist. */
 bool file_was_absent(const struct error *error);
 bool file_exists(const char *path);
+/* Whether both paths lead to one file or folder. */
+bool file_is_same(const char *a, const char *b);
+/* The absolute path without symbolic links, or `otherwise` if the path leads nowhere. */
+const char *file_real_path(struct arena *arena, const char *path, const char *otherwise);
+/* What a symbolic link holds. NULL for anything else, and errno says why. */
+const char *file_link_target(struct arena *arena, const char *path);
 
 /* On failure errno says why. */
 bool file_write_all(int fd, const void *data, size_t len);
@@ -38,6 +44,9 @@ bool file_sync(const char *path, struct error *error);
 
 /* Makes a network file system forget what it remembers of a folder's entries, if another host has changed them. */
 void folder_refresh(const char *path);
+
+/* Whether this is the hidden name under which a network file system keeps a removed file that is still open. */
+bool file_is_remnant(const char *name);
 
 /* As mkdir -p. */
 bool folder_make(const char *path, struct error *error);

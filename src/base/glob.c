@@ -6,7 +6,6 @@
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <limits.h>
 
 bool glob_has_wildcard(const char *pattern)
 {
@@ -39,28 +38,11 @@ static bool parts_cover(const char *pattern, const char *path)
     return part_matches(wanted, name) && parts_cover(more_wanted, more_names);
 }
 
-/* Takes each ".." of a tidy absolute path together with the name before it. */
-static const char *without_detours(const char *path, char folded[PATH_MAX])
-{
-    if (path[0] != '/' || !strstr(path, "/..") || strlen(path) >= PATH_MAX)
-        return path;
-    char *out = folded;
-    for (const char *part = path, *end; *part; part = end) {
-        end = strchrnul(part + 1, '/');
-        if (end - part != 3 || !text_starts(part, "/.."))
-            out = mempcpy(out, part, (size_t)(end - part));
-        else if (out > folded)
-            out = memrchr(folded, '/', (size_t)(out - folded));
-    }
-    *out = '\0';
-    return out > folded ? folded : "/";
-}
-
 bool glob_covers(const char *pattern, const char *path)
 {
     char folded_pattern[PATH_MAX], folded_path[PATH_MAX];
-    pattern = without_detours(pattern, folded_pattern);
-    path = without_detours(path, folded_path);
+    pattern = path_fold(pattern, folded_pattern);
+    path = path_fold(path, folded_path);
     if ((pattern[0] == '/') != (path[0] == '/'))
         return false;
     if (text_equal(pattern, "."))
@@ -76,7 +58,7 @@ bool glob_any_covers(const struct strings *patterns, const char *path)
     return false;
 }
 
-struct walk {
+struct glob_walk {
     const struct glob_options *options;
     struct arena *arena;
     struct strings *paths;
@@ -90,33 +72,34 @@ struct trail {
     ino_t inode;
 };
 
-static const char *locate(const struct walk *walk, const char *path)
+static const char *locate(const struct glob_walk *walk, const char *path)
 {
     return *path ? path_join(walk->arena, walk->options->base, path) : walk->options->base;
 }
 
-static void announce(const struct walk *walk, const char *path, bool listed)
+static void announce(const struct glob_walk *walk, const char *path, bool listed)
 {
     if (walk->options->will_look)
         walk->options->will_look(walk->options->context, locate(walk, path), listed);
 }
 
-static unsigned char type_of(const struct walk *walk, const char *path, unsigned char listed)
+static unsigned char type_of(const struct glob_walk *walk, const char *path, unsigned char listed)
 {
     struct stat status;
     if (listed != DT_LNK)
         return listed;
     announce(walk, path, false);
-    return stat(locate(walk, path), &status) == 0 ? IFTODT(status.st_mode) : DT_UNKNOWN;
+    return stat(locate(walk, path), &status) == 0 ? (unsigned char)IFTODT(status.st_mode) : DT_UNKNOWN;
 }
 
-static bool is_skipped(const struct walk *walk, const char *path, unsigned char type)
+static bool is_skipped(const struct glob_walk *walk, const char *path, unsigned char type)
 {
-    return type == DT_DIR && walk->options->skip_folder && walk->options->skip_folder(locate(walk, path));
+    return type == DT_DIR && walk->options->skip_folder &&
+           walk->options->skip_folder(walk->options->skip_context, locate(walk, path));
 }
 
 /* Lists a folder and extends the trail. One that is absent, or that the trail already holds, is empty. */
-static bool enter(struct walk *walk, const char *path, struct trail *trail, struct folder_entries *entries)
+static bool enter(struct glob_walk *walk, const char *path, struct trail *trail, struct folder_entries *entries)
 {
     *entries = (struct folder_entries){0};
     const char *full = locate(walk, path);
@@ -132,7 +115,7 @@ static bool enter(struct walk *walk, const char *path, struct trail *trail, stru
     return folder_list(full, walk->arena, entries, walk->error) || file_was_absent(walk->error);
 }
 
-static bool take(struct walk *walk, const char *path, unsigned char type, const struct trail *parent)
+static bool take(struct glob_walk *walk, const char *path, unsigned char type, const struct trail *parent)
 {
     if (type == DT_UNKNOWN)
         return true;
@@ -153,9 +136,9 @@ static bool take(struct walk *walk, const char *path, unsigned char type, const 
     return true;
 }
 
-static bool match(struct walk *walk, const char *folder, const char *pattern, const struct trail *parent);
+static bool match(struct glob_walk *walk, const char *folder, const char *pattern, const struct trail *parent);
 
-static bool match_entries(struct walk *walk, const char *folder, const char *pattern, const struct trail *parent)
+static bool match_entries(struct glob_walk *walk, const char *folder, const char *pattern, const struct trail *parent)
 {
     char wanted[NAME_MAX + 1];
     const char *rest = take_part(pattern, wanted);
@@ -180,7 +163,7 @@ static bool match_entries(struct walk *walk, const char *folder, const char *pat
     return true;
 }
 
-static bool match(struct walk *walk, const char *folder, const char *pattern, const struct trail *parent)
+static bool match(struct glob_walk *walk, const char *folder, const char *pattern, const struct trail *parent)
 {
     char wanted[NAME_MAX + 1];
     const char *rest = take_part(pattern, wanted);
@@ -193,7 +176,7 @@ static bool match(struct walk *walk, const char *folder, const char *pattern, co
 bool glob_expand(const char *pattern, const struct glob_options *options, struct arena *arena, struct strings *paths,
                  struct error *error)
 {
-    struct walk walk = {options, arena, paths, error};
+    struct glob_walk walk = {options, arena, paths, error};
     if (text_equal(pattern, "."))
         return take(&walk, "", DT_DIR, NULL);
     return pattern[0] == '/' ? match(&walk, "/", pattern + 1, NULL) : match(&walk, "", pattern, NULL);

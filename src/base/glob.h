@@ -16,7 +16,8 @@ struct glob_options {
     /* Gives regular files only, and a folder that matches stands for all those below it. Links are followed. */
     bool files_below;
     /* Optional. Asked about each folder that a wildcard or a descent meets, with its absolute path. */
-    bool (*skip_folder)(const char *path);
+    bool (*skip_folder)(const void *context, const char *path);
+    const void *skip_context;
     /* Optional. Told each absolute path on which the answer depends, before it is looked at or, if `listed`, listed. */
     void (*will_look)(void *context, const char *path, bool listed);
     void *context;

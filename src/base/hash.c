@@ -30,18 +30,35 @@ uint64_t hash_short(const void *data, size_t len)
     return XXH3_64bits(data, len);
 }
 
-bool hash_descriptor(int fd, struct hash *hash)
+struct hasher *hasher_start(void)
 {
-    _Alignas(64) char chunk[CHUNK];
     XXH3_state_t *state = XXH3_createState();
     if (!state)
         out_of_memory();
     XXH3_128bits_reset(state);
+    return (struct hasher *)state;
+}
+
+void hasher_add(struct hasher *hasher, const void *data, size_t len)
+{
+    XXH3_128bits_update((XXH3_state_t *)hasher, data, len);
+}
+
+struct hash hasher_finish(struct hasher *hasher)
+{
+    struct hash hash = canonical(XXH3_128bits_digest((XXH3_state_t *)hasher));
+    XXH3_freeState((XXH3_state_t *)hasher);
+    return hash;
+}
+
+bool hash_descriptor(int fd, struct hash *hash)
+{
+    _Alignas(64) char chunk[CHUNK];
+    struct hasher *hasher = hasher_start();
     ssize_t got;
     while ((got = TEMP_FAILURE_RETRY(read(fd, chunk, sizeof chunk))) > 0)
-        XXH3_128bits_update(state, chunk, (size_t)got);
-    *hash = canonical(XXH3_128bits_digest(state));
-    XXH3_freeState(state);
+        hasher_add(hasher, chunk, (size_t)got);
+    *hash = hasher_finish(hasher);
     return got == 0;
 }
 

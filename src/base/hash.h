@@ -15,6 +15,11 @@ struct hash hash_bytes(const void *data, size_t len);
 /* Hashes what is left to read. On failure errno says why. Safe to call from several threads. */
 bool hash_descriptor(int fd, struct hash *hash);
 
+/* For bytes that come in pieces. Finishing frees the hasher. */
+struct hasher *hasher_start(void);
+void hasher_add(struct hasher *hasher, const void *data, size_t len);
+struct hash hasher_finish(struct hasher *hasher);
+
 static inline bool hash_equal(struct hash a, struct hash b)
 {
     return memcmp(&a, &b, sizeof a) == 0;

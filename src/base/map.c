@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <xxhash.h>
 
@@ -89,9 +90,27 @@ uint32_t map_add(struct map *map, const char *key, size_t len)
     return map_intern(map, NULL, key, len);
 }
 
+uint32_t map_add_folded(struct map *map, struct arena *arena, const char *name)
+{
+    char *folded = arena_strdup(arena, name);
+    for (char *c = folded; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    return map_add(map, folded, strlen(folded));
+}
+
 void map_release(struct map *map)
 {
     free(map->keys.items);
     free(map->slots);
     *map = (struct map){0};
+}
+
+static void release(void *map)
+{
+    map_release(map);
+}
+
+void map_release_with(struct arena *arena, struct map *map)
+{
+    arena_defer(arena, release, map);
 }

@@ -26,6 +26,10 @@ void map_prefetch(const struct map *map, const char *key, size_t len);
 uint32_t map_add(struct map *map, const char *key, size_t len);
 /* As map_add, but a new key is first copied into the arena, with a NUL after it. */
 uint32_t map_intern(struct map *map, struct arena *arena, const char *key, size_t len);
+/* As map_intern, for a name in which the case of letters does not count, as in SQL. */
+uint32_t map_add_folded(struct map *map, struct arena *arena, const char *name);
 /* Makes room for this many keys in all, to save growing step by step. */
 void map_reserve(struct map *map, size_t count);
 void map_release(struct map *map);
+/* Has the map released when the arena is. It must stay where it is until then. */
+void map_release_with(struct arena *arena, struct map *map);

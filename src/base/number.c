@@ -6,8 +6,6 @@
 #include <stdio.h>
 #include <strings.h>
 
-enum shape { SHAPE_NONE, SHAPE_INTEGER, SHAPE_FLOAT };
-
 static size_t count_digits(const char *text, const char *end)
 {
     const char *at = text;
@@ -21,38 +19,40 @@ static size_t count_sign(const char *text, const char *end)
     return text < end && (*text == '-' || *text == '+');
 }
 
-static enum shape shape_of(const char *text, const char *end)
+struct decimal decimal_scan(const char *text, size_t len)
 {
-    text += count_sign(text, end);
-    size_t digits = count_digits(text, end);
-    text += digits;
-    if (text == end)
-        return digits ? SHAPE_INTEGER : SHAPE_NONE;
-    if (*text == '.') {
-        size_t decimals = count_digits(text + 1, end);
-        digits += decimals;
-        text += 1 + decimals;
+    const char *end = text + len;
+    struct decimal decimal = {.text = text, .sign = count_sign(text, end)};
+    const char *at = text + decimal.sign;
+    at += decimal.digits = count_digits(at, end);
+    at += decimal.point = at < end && *at == '.';
+    at += decimal.decimals = count_digits(at, end);
+    if (at < end && (*at == 'e' || *at == 'E')) {
+        size_t sign = count_sign(at + 1, end), digits = count_digits(at + 1 + sign, end);
+        decimal.exponent = digits ? 1 + sign + digits : 0;
     }
-    if (text < end && (*text == 'e' || *text == 'E')) {
-        text += 1 + count_sign(text + 1, end);
-        size_t exponent = count_digits(text, end);
-        if (!exponent)
-            return SHAPE_NONE;
-        text += exponent;
-    }
-    return digits && text == end ? SHAPE_FLOAT : SHAPE_NONE;
+    if (decimal.digits || decimal.decimals)
+        decimal.len = (size_t)(at - text) + decimal.exponent;
+    return decimal;
 }
 
-/* Counts downward, since the lowest integer has no positive twin. */
-static bool read_integer(const char *text, const char *end, struct value *number)
+bool decimal_is_padded(struct decimal decimal)
 {
+    return decimal.digits > 1 && decimal.text[decimal.sign] == '0';
+}
+
+/* Each digit is added with its sign, since the lowest integer has no positive twin. */
+bool decimal_to_integer(struct decimal decimal, size_t place, int64_t *integer)
+{
+    int sign = *decimal.text == '-' ? -1 : 1;
     int64_t sum = 0;
-    for (const char *at = text + count_sign(text, end); at < end; at++)
-        if (__builtin_mul_overflow(sum, 10, &sum) || __builtin_sub_overflow(sum, *at - '0', &sum))
+    for (size_t i = decimal.sign; i < decimal.len + place - decimal.decimals; i++) {
+        int digit = i < decimal.len ? decimal.text[i] : '0';
+        if (digit != '.' &&
+            (__builtin_mul_overflow(sum, 10, &sum) || __builtin_add_overflow(sum, sign * (digit - '0'), &sum)))
             return false;
-    if (*text != '-' && sum == INT64_MIN)
-        return false;
-    *number = value_int(*text == '-' ? sum : -sum);
+    }
+    *integer = sum;
     return true;
 }
 
@@ -78,13 +78,64 @@ static bool is_special(const char *text, const char *end)
 
 bool number_read(const char *text, size_t len, struct value *number)
 {
-    enum shape shape = shape_of(text, text + len);
-    if (shape == SHAPE_INTEGER)
-        return read_integer(text, text + len, number);
-    if (shape == SHAPE_NONE && !is_special(text, text + len))
+    struct decimal decimal = decimal_scan(text, len);
+    int64_t integer;
+    if ((!len || decimal.len < len) && !is_special(text, text + len))
         return false;
-    *number = read_float(text, len);
+    if (decimal.sign + decimal.digits < len)
+        *number = read_float(text, len);
+    else if (decimal_to_integer(decimal, 0, &integer))
+        *number = value_int(integer);
+    else
+        return false;
     return true;
+}
+
+bool number_is_json(const char *text)
+{
+    struct decimal decimal = decimal_scan(text, strlen(text));
+    return decimal.digits && !text[decimal.len] && *text != '+' && !decimal_is_padded(decimal) &&
+           decimal.decimals >= decimal.point;
+}
+
+bool number_read_finite(const char *text, size_t len, struct value *number)
+{
+    return number_read(text, len, number) && (!isinf(value_as_double(*number)) || is_special(text, text + len));
+}
+
+/* The length of what stands between groups of thousands here, or 0. */
+static size_t grouping_len(const char *text, char mark)
+{
+    /* After the ASCII ones: no-break space in UTF-8 and in Windows-1252, narrow and thin space, curly apostrophe. */
+    static const char *const others[] = {" ", "'", "\xc2\xa0", "\xa0", "\xe2\x80\xaf", "\xe2\x80\x89", "\xe2\x80\x99"};
+    if (*text == (mark == '.' ? ',' : '.'))
+        return 1;
+    for (size_t i = 0; *text && *text != mark && i < COUNT_OF(others); i++)
+        if (text_starts(text, others[i]))
+            return strlen(others[i]);
+    return 0;
+}
+
+bool number_ungroup(const char *text, char mark, char *plain)
+{
+    static const char minus_sign[] = "\u2212";
+    const char *end = text + strlen(text);
+    if (text_starts(text, minus_sign)) {
+        *plain++ = '-';
+        text += strlen(minus_sign);
+    } else if (count_sign(text, end)) {
+        *plain++ = *text++;
+    }
+    size_t digits = count_digits(text, end);
+    size_t gap = digits && digits <= 3 && *text != '0' ? grouping_len(text + digits, mark) : 0;
+    plain = mempcpy(plain, text, digits);
+    text += digits;
+    for (const char *first = text; gap && !strncmp(text, first, gap) && count_digits(text + gap, end) == 3;
+         text += gap + 3)
+        plain = mempcpy(plain, text + gap, 3);
+    for (const char *at = text; at <= end; at++)
+        *plain++ = *at == mark ? '.' : *at;
+    return mark == '.' || !strchr(text, '.');
 }
 
 static bool is_one_of(const char *text, const char *a, const char *b, const char *c)
@@ -100,10 +151,9 @@ struct value number_type_scalar(const char *text, size_t len)
         return value_null();
     if (is_one_of(text, "true", "True", "TRUE") || is_one_of(text, "false", "False", "FALSE"))
         return value_bool(len == 4);
-    const char *end = text + len, *digits = text + count_sign(text, end);
-    bool padded = *digits == '0' && count_digits(digits, end) > 1;
     struct value number;
-    if (padded || !number_read(text, len, &number) || !isfinite(value_as_double(number)))
+    if (decimal_is_padded(decimal_scan(text, len)) || !number_read(text, len, &number) ||
+        !isfinite(value_as_double(number)))
         return value_textn(text, len);
     number.text = text;
     return number;
@@ -176,8 +226,10 @@ static void print_long_float(struct buf *out, double number)
 
 void number_print_float(struct buf *out, double number)
 {
-    if (!isfinite(number))
-        buf_puts(out, isnan(number) ? "nan" : number < 0 ? "-inf" : "inf");
+    if (isnan(number))
+        buf_puts(out, "nan");
+    else if (isinf(number))
+        buf_puts(out, number < 0 ? "-inf" : "inf");
     else if (!print_short_float(out, number))
         print_long_float(out, number);
 }

@@ -193,7 +193,9 @@ static struct value unpack_items(struct unpacker *in, struct arena *arena, bool 
             fields[i].name = unpack_bytes(in, &len);
         *(named ? &fields[i].value : &items[i]) = unpack_nested(in, arena, depth + 1, owed + count - 1 - i);
     }
-    return in->failed ? value_null() : named ? value_map(fields, count) : value_list(items, count);
+    if (in->failed)
+        return value_null();
+    return named ? value_map(fields, count) : value_list(items, count);
 }
 
 static struct value unpack_nested(struct unpacker *in, struct arena *arena, int depth, size_t owed)

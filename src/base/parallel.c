@@ -1,5 +1,7 @@
 #include "base/parallel.h"
 
+#include "base/file.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -13,10 +15,41 @@ struct loop {
     atomic_size_t next;
 };
 
+/* The least quota of this process's cgroup and those above it, in whole CPUs. */
+static size_t cpu_quota(void)
+{
+    struct arena arena = {0};
+    struct buf groups = {0};
+    struct error ignored;
+    size_t least = SIZE_MAX;
+    file_read("/proc/self/cgroup", SIZE_MAX, &groups, &ignored);
+    const char *own = strstr(buf_text(&groups), "0::/");
+    char *group = own ? arena_strndup(&arena, own + 3, strcspn(own + 3, "\n")) : NULL;
+    for (char *end = group ? group + strlen(group) : NULL; end; end = strrchr(group, '/')) {
+        struct buf limit = {0};
+        char *rest;
+        *end = '\0';
+        file_read(arena_printf(&arena, "/sys/fs/cgroup%s/cpu.max", group), SIZE_MAX, &limit, &ignored);
+        size_t quota = strtoul(buf_text(&limit), &rest, 10), period = strtoul(rest, NULL, 10);
+        if (quota && period && (quota + period - 1) / period < least)
+            least = (quota + period - 1) / period;
+        buf_release(&limit);
+    }
+    buf_release(&groups);
+    arena_release(&arena);
+    return least;
+}
+
 size_t parallel_cpu_count(void)
 {
+    static atomic_size_t count;
     cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1;
+    if (!count) {
+        size_t allowed = sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (size_t)CPU_COUNT(&cpus) : 1,
+               quota = cpu_quota();
+        count = quota < allowed ? quota : allowed;
+    }
+    return count;
 }
 
 static void *take_batches(void *argument)

@@ -52,6 +52,32 @@ const char *path_resolve(struct arena *arena, const char *folder, const char *na
     return path_tidy(arena, path_join(arena, folder, name));
 }
 
+const char *path_fold(const char *path, char folded[PATH_MAX])
+{
+    if (path[0] != '/' || !strstr(path, "/..") || strlen(path) >= PATH_MAX)
+        return path;
+    char *out = folded;
+    for (const char *part = path, *end; *part; part = end) {
+        end = strchrnul(part + 1, '/');
+        if (end - part != 3 || !text_starts(part, "/.."))
+            out = mempcpy(out, part, (size_t)(end - part));
+        else if (out > folded)
+            out = memrchr(folded, '/', (size_t)(out - folded));
+    }
+    *out = '\0';
+    return out > folded ? folded : "/";
+}
+
+struct strings path_list_folders(struct arena *arena, const char *cwd, const char *list)
+{
+    struct strings folders = {0};
+    for (const char *at = list, *end; at; at = *end ? end + 1 : NULL) {
+        end = strchrnul(at, ':');
+        VEC_ADD(arena, &folders, path_resolve(arena, cwd, arena_strndup(arena, at, (size_t)(end - at))));
+    }
+    return folders;
+}
+
 const char *path_below(const char *folder, const char *path)
 {
     size_t len = strlen(folder);
@@ -97,4 +123,14 @@ const char *path_extension(const char *path)
     const char *name = path_basename(path);
     const char *dot = strrchr(name + strspn(name, "."), '.');
     return dot ? dot : "";
+}
+
+bool path_has_extension(const char *path, const char *list)
+{
+    const char *extension = path_extension(path);
+    size_t len = strlen(extension);
+    for (const char *at = list; len && (at = strstr(at, extension)); at++)
+        if (at[len] == '.')
+            return true;
+    return false;
 }

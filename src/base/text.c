@@ -1,8 +1,10 @@
 #include "base/text.h"
 
-#include "base/width.h"
-
 #include <ctype.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistr.h>
+#include <uniwidth.h>
 
 enum { LONGEST_COMPARED = 64 };
 
@@ -14,34 +16,21 @@ bool text_ends(const char *text, const char *suffix)
 
 size_t utf8_decode(const char *text, size_t len, uint32_t *character)
 {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    *character = bytes[0];
-    if (bytes[0] < 0x80)
-        return 1;
+    int count = u8_mbtoucr(character, (const uint8_t *)text, len);
+    if (count > 0)
+        return (size_t)count;
     *character = UTF8_INVALID;
-    size_t count = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || count > len)
-        return 1;
-    uint32_t code = bytes[0] & (0x7fU >> count);
-    for (size_t i = 1; i < count; i++) {
-        if ((bytes[i] & 0xc0) != 0x80)
-            return 1;
-        code = code << 6 | (bytes[i] & 0x3fU);
-    }
-    if (code < least[count] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000))
-        return 1;
-    *character = code;
-    return count;
+    return 1;
 }
 
 void utf8_encode(struct buf *out, uint32_t character)
 {
-    static const unsigned char lead[] = {0, 0xc0, 0xe0, 0xf0};
-    int more = (character >= 0x80) + (character >= 0x800) + (character >= 0x10000);
-    buf_putc(out, (char)(lead[more] | character >> (6 * more)));
-    while (more--)
-        buf_putc(out, (char)(0x80 | (character >> (6 * more) & 0x3f)));
+    uint8_t bytes[4];
+    int count = u8_uctomb(bytes, character, sizeof bytes);
+    if (count > 0)
+        buf_add(out, bytes, (size_t)count);
+    else
+        buf_puts(out, UTF8_REPLACEMENT);
 }
 
 /* Overrides of the writing direction count too: they can reorder the rest of a line. */
@@ -78,13 +67,23 @@ static size_t measure(const char *text, size_t len, size_t most, size_t *width)
     for (*width = 0; at < len;) {
         uint32_t character;
         size_t count = utf8_decode(text + at, len - at, &character);
-        size_t more = width_of_character(character);
+        /* A wrong byte or a control character, whose width is given as -1, is shown as one column. */
+        size_t more = character < 0x80 ? 1 : (size_t)abs(uc_width(character, "UTF-8"));
         if (*width + more > most)
             break;
         *width += more;
         at += count;
     }
     return at;
+}
+
+const char *text_printable(struct arena *arena, const char *text)
+{
+    struct buf out = {0};
+    if (!text)
+        return NULL;
+    text_add_printable(&out, text, strlen(text));
+    return buf_finish(&out, arena);
 }
 
 size_t text_width(const char *text, size_t len)
@@ -142,11 +141,6 @@ void text_add_shell_word(struct buf *out, const char *word)
     }
 }
 
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
-
 /* Edits that turn a into b, ignoring case; swapping two neighbours is one edit. */
 static size_t distance(const char *a, const char *b)
 {
@@ -157,10 +151,11 @@ static size_t distance(const char *a, const char *b)
             size_t best = i + j;
             if (i && j) {
                 bool differ = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
-                best = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differ);
+                best = MIN(cost[i - 1][j], cost[i][j - 1]) + 1U;
+                best = MIN(best, cost[i - 1][j - 1] + (size_t)differ);
             }
             if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
-                best = smaller(best, cost[i - 2][j - 2] + 1U);
+                best = MIN(best, cost[i - 2][j - 2] + 1U);
             cost[i][j] = (unsigned char)best;
         }
     }

@@ -12,6 +12,12 @@ struct value value_from_strings(struct arena *arena, const struct strings *strin
     return value_list(items, strings->len);
 }
 
+struct value value_from_buf(struct arena *arena, struct buf *buf)
+{
+    size_t len = buf->len;
+    return value_textn(buf_finish(buf, arena), len);
+}
+
 const struct value *value_find(struct value map, const char *name)
 {
     for (size_t i = 0; map.kind == VALUE_MAP && i < map.len; i++)
@@ -56,11 +62,6 @@ static bool is_numeric(struct value value)
     return value.kind == VALUE_BOOL || value_is_number(value);
 }
 
-static bool is_nan(struct value value)
-{
-    return value.kind == VALUE_FLOAT && isnan(value.number);
-}
-
 bool value_is_true(struct value value)
 {
     return is_numeric(value) ? value_as_double(value) != 0 : value.len > 0;
@@ -90,7 +91,7 @@ bool value_equal(struct value a, struct value b)
 
 static int rank(struct value value)
 {
-    if (value.kind == VALUE_NULL || is_nan(value))
+    if (value.kind == VALUE_NULL || value_is_nan(value))
         return VALUE_MAP + (value.kind == VALUE_NULL ? 2 : 1);
     return is_numeric(value) ? VALUE_INT : (int)value.kind;
 }
@@ -157,4 +158,26 @@ const char *value_string(struct arena *arena, struct value value)
     struct buf text = {0};
     value_print(&text, value);
     return buf_finish(&text, arena);
+}
+
+static int compare_values(const void *a, const void *b)
+{
+    return value_compare(*(const struct value *)a, *(const struct value *)b);
+}
+
+void values_sort(struct value *values, size_t count)
+{
+    if (count > 1)
+        qsort(values, count, sizeof *values, compare_values);
+}
+
+static int compare_fields(const void *a, const void *b)
+{
+    return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
+}
+
+void fields_sort(struct field *fields, size_t count)
+{
+    if (count > 1)
+        qsort(fields, count, sizeof *fields, compare_fields);
 }

@@ -5,6 +5,8 @@
 #include "base/buf.h"
 #include "base/vec.h"
 
+#include <math.h>
+
 enum value_kind { VALUE_NULL, VALUE_BOOL, VALUE_INT, VALUE_FLOAT, VALUE_TEXT, VALUE_LIST, VALUE_MAP };
 
 enum { VALUE_MOST_DEPTH = 64, VALUE_MOST_ITEMS = 10 * 1000 * 1000 };
@@ -84,13 +86,22 @@ static inline bool value_is_number(struct value value)
     return value.kind == VALUE_INT || value.kind == VALUE_FLOAT;
 }
 
+static inline bool value_is_nan(struct value value)
+{
+    return value.kind == VALUE_FLOAT && isnan(value.number);
+}
+
 /* Of a number or a boolean. */
 static inline double value_as_double(struct value value)
 {
-    return value.kind == VALUE_FLOAT ? value.number : value.kind == VALUE_INT ? (double)value.integer : value.boolean;
+    if (value.kind == VALUE_FLOAT)
+        return value.number;
+    return value.kind == VALUE_INT ? (double)value.integer : value.boolean;
 }
 
 struct value value_from_strings(struct arena *arena, const struct strings *strings);
+/* Text with the buffer's content. The buffer is released. */
+struct value value_from_buf(struct arena *arena, struct buf *buf);
 /* The field of that name; NULL if there is none, or if `map` is no mapping. */
 const struct value *value_find(struct value map, const char *name);
 /* As value_find, but null for a field that is not there. */
@@ -107,6 +118,9 @@ bool value_equal(struct value a, struct value b);
 /* Below, at or above 0: an order over all values, exact between integers and floats. Booleans and numbers come first,
  * then text by bytes, lists, mappings, NaN and null. */
 int value_compare(struct value a, struct value b);
+void values_sort(struct value *values, size_t count);
+/* By name. */
+void fields_sort(struct field *fields, size_t count);
 
 /* Appends a number as it was spelled (else as Python prints it), text as it is, true, false or null. Lists and mappings
  * come as [a, b] and {k: v}, which is for people to read. */

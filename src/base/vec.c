@@ -14,6 +14,14 @@ void *vec_grow(struct arena *arena, void *items, size_t *cap, size_t size)
     return old ? memcpy(grown, items, old * size) : grown;
 }
 
+bool ids_contain(const struct ids *ids, uint32_t id)
+{
+    VEC_EACH (item, ids)
+        if (*item == id)
+            return true;
+    return false;
+}
+
 bool strings_contain(const struct strings *strings, const char *text)
 {
     for (size_t i = 0; i < strings->len; i++)
@@ -35,6 +43,12 @@ void strings_sort_unique(struct strings *strings)
         if (kept == 0 || strcmp(strings->items[kept - 1], strings->items[i]) != 0)
             strings->items[kept++] = strings->items[i];
     strings->len = kept;
+}
+
+bool strings_sorted_contain(const struct strings *sorted, const char *text)
+{
+    return sorted->len &&
+           bsearch((const void *)&text, (const void *)sorted->items, sorted->len, sizeof text, compare_strings);
 }
 
 char *strings_join(struct arena *arena, const struct strings *strings, const char *separator)

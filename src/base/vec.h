@@ -45,7 +45,9 @@ struct ids {
 
 #define NO_ID UINT32_MAX
 
+bool ids_contain(const struct ids *ids, uint32_t id);
 bool strings_contain(const struct strings *strings, const char *text);
 /* Sorts by bytes and drops repeats. */
 void strings_sort_unique(struct strings *strings);
+bool strings_sorted_contain(const struct strings *sorted, const char *text);
 char *strings_join(struct arena *arena, const struct strings *strings, const char *separator);

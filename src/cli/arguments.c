@@ -1,15 +1,18 @@
 #include "cli/arguments.h"
 
 #include "base/file.h"
+#include "base/number.h"
 #include "base/text.h"
 #include "cli/subcommand.h"
 
 #include <ctype.h>
+#include <math.h>
 
-struct parser {
+struct option_parser {
     struct arena *arena;
     struct arguments *arguments;
     char **next, **end;
+    option_set unreserved; /* those that count */
     struct error *error;
 };
 
@@ -20,12 +23,15 @@ static bool check_choice(const struct option *option, const char *value, struct 
         if (text_equal(option->choices[count], value))
             return true;
     error_set(error, "--%s cannot be '%s'", option->name, value);
-    error_suggest(error, value, option->choices, count);
+    if (text_equal(option->name, "format") && text_equal(value, "html"))
+        error_hint(error, "'xbench report' writes report.html without any option");
+    else
+        error_suggest(error, value, option->choices, count);
     return false;
 }
 
 /* `value` is what was attached to the option, or NULL. */
-static bool take_option(struct parser *parser, enum option_id id, const char *value)
+static bool take_option(struct option_parser *parser, enum option_id id, const char *value)
 {
     const struct option *option = option_get(id);
     if (value && !option->value)
@@ -37,6 +43,8 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
         return FAIL(parser->error, "--%s needs a value: %s", option->name, option->value);
     if (value && option->choices && !check_choice(option, value, parser->error))
         return false;
+    if (id == OPTION_PREPARE && arguments_has(parser->arguments, id))
+        return FAIL(parser->error, "--prepare is given twice, but all commands share one");
     if (id == OPTION_DIRECTORY)
         VEC_ADD(parser->arena, &parser->arguments->folders, value);
     parser->arguments->options[id] = value ? value : "";
@@ -44,20 +52,20 @@ static bool take_option(struct parser *parser, enum option_id id, const char *va
 }
 
 /* Whether all of -nBj8 is xbench's. What is not, such as -fPIC, may be the value of a recipe's option. */
-static bool letters_are_known(const char *letters)
+static bool letters_are_known(const struct option_parser *parser, const char *letters)
 {
     for (; *letters; letters++) {
-        enum option_id id = option_find_letter(*letters);
+        enum option_id id = option_find_letter(*letters, parser->unreserved);
         if (id == OPTION_COUNT || option_get(id)->value)
             return id != OPTION_COUNT;
     }
     return true;
 }
 
-static bool take_letters(struct parser *parser, const char *letters)
+static bool take_letters(struct option_parser *parser, const char *letters)
 {
     for (; *letters; letters++) {
-        enum option_id id = option_find_letter(*letters);
+        enum option_id id = option_find_letter(*letters, parser->unreserved);
         if (option_get(id)->value)
             return take_option(parser, id, letters[1] ? letters + 1 : NULL);
         if (!take_option(parser, id, NULL))
@@ -77,14 +85,14 @@ static enum word_kind classify(const char *text)
 }
 
 /* Sets *taken if the option is one of xbench's. */
-static bool try_option(struct parser *parser, const char *text, bool *taken)
+static bool try_option(struct option_parser *parser, const char *text, bool *taken)
 {
     if (text[1] != '-') {
-        *taken = letters_are_known(text + 1);
+        *taken = letters_are_known(parser, text + 1);
         return !*taken || take_letters(parser, text + 1);
     }
     const char *equals = strchrnul(text, '=');
-    enum option_id id = option_find(text + 2, (size_t)(equals - text - 2));
+    enum option_id id = option_find(text + 2, (size_t)(equals - text - 2), parser->unreserved);
     *taken = id != OPTION_COUNT;
     return !*taken || take_option(parser, id, *equals ? equals + 1 : NULL);
 }
@@ -101,10 +109,11 @@ static void find_subcommand(struct arguments *arguments)
         arguments_drop_word(arguments, at);
 }
 
-bool arguments_parse(struct arena *arena, int argc, char **argv, struct arguments *arguments, struct error *error)
+bool arguments_parse(struct arena *arena, int argc, char **argv, option_set unreserved, struct arguments *arguments,
+                     struct error *error)
 {
     *arguments = (struct arguments){0};
-    struct parser parser = {arena, arguments, argv + (argc > 0), argv + argc, error};
+    struct option_parser parser = {arena, arguments, argv + (argc > 0), argv + argc, unreserved, error};
     for (bool literal = false, adjoins = false; parser.next < parser.end;) {
         const char *text = *parser.next++;
         enum word_kind kind = literal ? WORD_LITERAL : classify(text);
@@ -119,6 +128,15 @@ bool arguments_parse(struct arena *arena, int argc, char **argv, struct argument
     }
     find_subcommand(arguments);
     return true;
+}
+
+void arguments_take_as_target(struct arena *arena, struct arguments *arguments)
+{
+    struct word target = {arguments->subcommand->name, WORD_PLAIN, false};
+    VEC_ADD(arena, &arguments->words, target);
+    memmove(arguments->words.items + 1, arguments->words.items, (arguments->words.len - 1) * sizeof target);
+    arguments->words.items[0] = target;
+    arguments->subcommand = NULL;
 }
 
 void arguments_drop_word(struct arguments *arguments, size_t index)
@@ -142,6 +160,8 @@ static bool looks_like_recipe(const char *word, bool first, enum operands operan
 void arguments_find_recipe(struct arguments *arguments)
 {
     bool first = true;
+    if (arguments_subcommand(arguments)->operands == OPERANDS_COMMANDS)
+        return;
     for (size_t i = 0; i < arguments->words.len && arguments->words.items[i].kind != WORD_OPTION; i++) {
         const struct word *word = &arguments->words.items[i];
         if (word->kind == WORD_ASSIGNMENT)
@@ -164,11 +184,13 @@ static bool refuse_for_command(struct arena *arena, const struct subcommand *sub
                                struct error *error)
 {
     struct strings takers = {0};
-    for (const struct subcommand *const *other = subcommands(); *other; other++)
+    for (const struct subcommand *const *other = subcommands; *other; other++)
         if (subcommand_takes(*other, id))
             VEC_ADD(arena, &takers, (*other)->name);
     error_set(error, "'%s' does not take --%s", subcommand->name, option_get(id)->name);
     error_hint(error, "it is an option of: %s", strings_join(arena, &takers, ", "));
+    if (subcommand->operands == OPERANDS_COMMANDS)
+        error_hint(error, "put each command in quotes, with its arguments");
     return false;
 }
 
@@ -202,4 +224,15 @@ void arguments_refuse_option(struct arena *arena, const struct arguments *argume
         error_hint(error, "the recipe's options are %s; 'xbench %s --help' lists xbench's", own, subcommand->name);
     else
         error_hint(error, "'xbench %s --help' lists the options; a recipe's own go after its path", subcommand->name);
+}
+
+bool arguments_within(const struct arguments *arguments, double *percent, struct error *error)
+{
+    const char *text = arguments->options[OPTION_WITHIN];
+    struct value number;
+    if (!text)
+        return true;
+    *percent = text_ends(text, "%") && number_read(text, strlen(text) - 1, &number) ? value_as_double(number) : NAN;
+    return (*percent > 0 && *percent < 100) ||
+           FAIL(error, "--within takes a percentage such as 2%%, below 100%%, not '%s'", text);
 }

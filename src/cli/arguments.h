@@ -31,8 +31,9 @@ struct arguments {
     VEC(struct word) words;              /* all the rest */
 };
 
-/* Fills in *arguments even if it fails. */
-bool arguments_parse(struct arena *arena, int argc, char **argv, struct arguments *arguments, struct error *error);
+/* Fills in *arguments even if it fails. `unreserved` is as for option_find. */
+bool arguments_parse(struct arena *arena, int argc, char **argv, option_set unreserved, struct arguments *arguments,
+                     struct error *error);
 /* Takes the recipe's path out of the words. It looks at files, so -C comes first. */
 void arguments_find_recipe(struct arguments *arguments);
 /* Refuses options that the command does not take, or that contradict each other. */
@@ -40,6 +41,8 @@ bool arguments_check(struct arena *arena, const struct arguments *arguments, str
 
 /* The one that was named, or else `run`. */
 const struct subcommand *arguments_subcommand(const struct arguments *arguments);
+/* Makes the command's name the first word of a run. */
+void arguments_take_as_target(struct arena *arena, struct arguments *arguments);
 void arguments_drop_word(struct arguments *arguments, size_t index);
 /* Sets the error for a WORD_OPTION that means nothing. `flags` are the recipe's, with their dashes. */
 void arguments_refuse_option(struct arena *arena, const struct arguments *arguments, const char *word,
@@ -49,3 +52,6 @@ static inline bool arguments_has(const struct arguments *arguments, enum option_
 {
     return arguments->options[id] != NULL;
 }
+
+/* Reads --within, in percent. Leaves *percent as it is if the option is not given. */
+bool arguments_within(const struct arguments *arguments, double *percent, struct error *error);

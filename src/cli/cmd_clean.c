@@ -1,9 +1,15 @@
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/map.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "cli/clean_scope.h"
+#include "cli/sweep.h"
+#include "console/tally.h"
+#include "expand/where.h"
+#include "run/folders.h"
+#include "search/rounds.h"
 #include "slurm/survey.h"
+#include "store/clean.h"
+#include "store/former.h"
 #include "store/project.h"
 
 #include <limits.h>
@@ -13,6 +19,118 @@
 #define USUAL_OUTPUTS "artifacts"
 
 enum { LONG_WORK_SECONDS = 600 };
+
+/* Which jobs a narrowed `clean` removes. */
+struct clean_scope {
+    const struct sweep *sweep;
+    struct map names;           /* of the graph's jobs, of its cells as CELL/, and of the jobs' former folders */
+    enum clean_choice *choices; /* for each of those */
+    struct map spared;          /* names of jobs that the graph lacks, whose results may yet be taken over */
+    bool takes_others;          /* jobs that the graph lacks go too, if they are of a named target */
+};
+
+/* `name` is TARGET or TARGET.2. Unlike a run, a clean never spreads to what a target needs. */
+static bool is_of_named_target(const struct sweep *sweep, const char *name)
+{
+    VEC_EACH (target, &sweep->operands) {
+        size_t len = strlen(*target);
+        if (strncmp(name, *target, len) == 0 && (!name[len] || name[len] == '.'))
+            return true;
+    }
+    return !sweep->operands.len;
+}
+
+/* A job that lacks an axis of the settings also serves the values that they leave out. */
+static bool serves_other_cells(const struct sweep *sweep, uint32_t job)
+{
+    VEC_EACH (assignment, &sweep->settings.assignments) {
+        uint32_t axis = recipe_find_axis(sweep->recipe, assignment->name);
+        if (!sweep->recalled && axis != NO_ID && !(graph_target(sweep->graph, job)->axes >> axis & 1))
+            return true;
+    }
+    return false;
+}
+
+static bool choose_for_job(const struct sweep *sweep, uint32_t job, struct arena *scratch, enum clean_choice *choice,
+                           struct error *error)
+{
+    bool only_failed = arguments_has(sweep->arguments, OPTION_FAILED),
+         old = arguments_has(sweep->arguments, OPTION_OLD);
+    bool fits = is_of_named_target(sweep, graph_target(sweep->graph, job)->name) &&
+                (sweep->operands.len || old || !serves_other_cells(sweep, job));
+    if (fits && sweep->selection.where && !where_fits(sweep->graph, job, sweep->selection.where, scratch, &fits, error))
+        return false;
+    /* A failure is often a typo away from an earlier pass, which is worth keeping. */
+    if (fits && only_failed && plan_has_record(sweep->plan, job) &&
+        outcome_is_failure(&plan_outcomes(sweep->plan)[job]))
+        *choice = old ? CLEAN_JOB : CLEAN_LAST_RESULT;
+    else if (fits && old)
+        *choice = CLEAN_EARLIER_RESULTS;
+    else
+        *choice = fits && !only_failed ? CLEAN_JOB : CLEAN_NOTHING;
+    return true;
+}
+
+/* A result that a job is to take over (plan/takeover.h) counts as that job's. */
+static void add_former_names(struct clean_scope *scope)
+{
+    const struct sweep *sweep = scope->sweep;
+    for (uint32_t job = 0; sweep->plan && job < sweep->graph->jobs.len; job++) {
+        const char *name = path_below(sweep->store->paths.output, plan_result_dir(sweep->plan, job, sweep->arena));
+        size_t known = scope->names.keys.len;
+        if (map_add(&scope->names, name, strlen(name)) == known)
+            scope->choices[known] = scope->choices[job];
+    }
+}
+
+static bool has_undecided_jobs(const struct sweep *sweep)
+{
+    for (uint32_t job = 0; job < sweep->graph->jobs.len; job++)
+        if (plan_state(sweep->plan, job) == JOB_WAITING && !plan_outcomes(sweep->plan)[job].result)
+            return true;
+    return sweep->recipe->search && !search_has_ended(rounds_search(sweep->plan), &(struct cell){0}, 0);
+}
+
+/* Which result a job takes over is known only once the jobs before it are done. */
+static bool spare_former_jobs(struct clean_scope *scope, struct error *error)
+{
+    const struct sweep *sweep = scope->sweep;
+    if (!sweep->plan || !arguments_has(sweep->arguments, OPTION_OLD) || !has_undecided_jobs(sweep))
+        return true;
+    const struct former_jobs *jobs = plan_former_jobs(sweep->plan, error);
+    for (size_t i = 0; jobs && i < jobs->len; i++)
+        map_add(&scope->spared, jobs->items[i].name, strlen(jobs->items[i].name));
+    return jobs != NULL;
+}
+
+/* After sweep_build; with --failed also after a survey. NULL on failure. */
+static struct clean_scope *clean_scope_new(const struct sweep *sweep, struct error *error)
+{
+    struct clean_scope *scope = ARENA_NEW(sweep->arena, struct clean_scope);
+    map_release_with(sweep->arena, &scope->names);
+    map_release_with(sweep->arena, &scope->spared);
+    scope->sweep = sweep;
+    scope->choices = ARENA_ARRAY(sweep->arena, enum clean_choice, 2 * sweep->graph->jobs.len + sweep->graph->cells.len);
+    /* Nothing is known of a job outside the graph but its name, so no other condition can be said to hold for it. */
+    bool by_target_alone =
+        !arguments_has(sweep->arguments, OPTION_FAILED) && (sweep->recalled || !sweep->settings.assignments.len);
+    scope->takes_others = !sweep->selection.where && (arguments_has(sweep->arguments, OPTION_OLD) || by_target_alone);
+    struct arena scratch = {0};
+    bool ok = true;
+    for (uint32_t job = 0; ok && job < sweep->graph->jobs.len; job++) {
+        const char *name = graph_job_name(sweep->graph, job, sweep->arena);
+        uint32_t number = map_add(&scope->names, name, strlen(name));
+        ok = choose_for_job(sweep, job, &scratch, &scope->choices[number], error);
+        arena_reset(&scratch);
+    }
+    arena_release(&scratch);
+    VEC_EACH (cell, &sweep->graph->cells) {
+        const char *name = arena_printf(sweep->arena, "%s/", cell->name);
+        map_add(&scope->names, name, strlen(name));
+    }
+    add_former_names(scope);
+    return ok && spare_former_jobs(scope, error) ? scope : NULL;
+}
 
 struct cleaner {
     struct arena *arena;
@@ -28,20 +146,26 @@ struct cleaner {
 
 static enum clean_choice choose(void *context, const char *job)
 {
-    return clean_scope_choose(((struct cleaner *)context)->scope, job);
+    const struct clean_scope *scope = ((struct cleaner *)context)->scope;
+    uint32_t number = map_find(&scope->names, job, strlen(job));
+    if (number != NO_ID)
+        return scope->choices[number];
+    if (map_find(&scope->spared, job, strlen(job)) != NO_ID)
+        return CLEAN_EARLIER_RESULTS;
+    return scope->takes_others && is_of_named_target(scope->sweep, path_basename(job)) ? CLEAN_JOB : CLEAN_NOTHING;
 }
 
 static void list_path(void *context, const char *path)
 {
     struct console *console = ((struct cleaner *)context)->console;
-    channel_add(&console->out, &console->pending, TINT_NONE, path);
-    console_print(console, "\n");
+    console_print_line(console, COLOR_NONE, path);
 }
 
 static bool clean_stores(struct cleaner *cleaner, struct cleaning *cleaning, struct error *error)
 {
     cleaning->context = cleaner;
     cleaning->choose = cleaner->scope ? choose : NULL;
+    cleaning->prunes_sets = arguments_has(cleaner->arguments, OPTION_OLD);
     VEC_EACH (store, &cleaner->stores)
         if (!clean_store(*store, cleaning, error))
             return false;
@@ -74,7 +198,7 @@ static bool ask_slurm(struct cleaner *cleaner, struct error *error)
             console_warn(
                 cleaner->console,
                 "Slurm has %zu job%s of %s, whose folders and what they need stay until they end or are cancelled",
-                queue->places.len, plural(queue->places.len), sweep_show_path(cleaner->arena, (*store)->places.output));
+                queue->places.len, plural(queue->places.len), console_path(cleaner->arena, (*store)->paths.output));
     }
     return true;
 }
@@ -82,8 +206,6 @@ static bool ask_slurm(struct cleaner *cleaner, struct error *error)
 static bool ask_and_clean(struct cleaner *cleaner, struct error *error)
 {
     struct console *console = cleaner->console;
-    if (!ask_slurm(cleaner, error))
-        return false;
     if (!cleaner->dry_run && !arguments_has(cleaner->arguments, OPTION_YES) && console->err.is_terminal &&
         isatty(STDIN_FILENO)) {
         struct cleaning trial = {.dry_run = true, .add_up_work = true};
@@ -98,11 +220,11 @@ static bool ask_and_clean(struct cleaner *cleaner, struct error *error)
 
 static bool remove_everything(struct cleaner *cleaner, struct error *error)
 {
-    if (!ask_and_clean(cleaner, error))
+    if (!ask_slurm(cleaner, error) || !ask_and_clean(cleaner, error))
         return false;
     const char *usual = path_join(cleaner->arena, cleaner->root, USUAL_OUTPUTS);
     for (size_t i = 0; !cleaner->dry_run && !cleaner->declined && i < cleaner->stores.len; i++) {
-        const char *output = cleaner->stores.items[i]->places.output;
+        const char *output = cleaner->stores.items[i]->paths.output;
         if (!store_exists(output))
             project_forget(cleaner->root, PROJECT_OUTPUTS, output);
         /* The recipe that made this folder may not be the last to leave it. */
@@ -194,7 +316,7 @@ static bool recall_for_old(struct sweep *sweep, struct error *error)
     return true;
 }
 
-static bool find_failed(struct sweep *sweep, struct error *error)
+static bool survey_all(struct sweep *sweep, struct error *error)
 {
     struct selection narrow = sweep->selection;
     sweep->selection = (struct selection){0};
@@ -207,8 +329,22 @@ static bool remove_some(struct cleaner *cleaner, struct sweep *sweep, struct err
 {
     if (arguments_has(cleaner->arguments, OPTION_OLD) && !sweep->recalled)
         return FAIL(error, "--old needs the settings of the last run, which are no longer known; run the recipe first");
-    if (!sweep_build(sweep, error) || (arguments_has(cleaner->arguments, OPTION_FAILED) && !find_failed(sweep, error)))
+    bool needs_results = arguments_has(cleaner->arguments, OPTION_FAILED) || sweep->recipe->search;
+    if (!sweep_build(sweep, error) || !ask_slurm(cleaner, error) || (needs_results && !survey_all(sweep, error)))
         return false;
+    /* An edit says which cells are no longer wanted; but which an edited search wants, only its run shows. */
+    bool is_edited = !folders_had_recipe(sweep->store, sweep->recipe);
+    if (arguments_has(cleaner->arguments, OPTION_OLD) && (!is_edited || sweep->recipe->search) &&
+        folders_had_other_cells(sweep->store, sweep->graph)) {
+        error_set(error, "the recipe had other cells in its last run, so --old would remove current results");
+        error_hint(error, "%s has changed%s, or run the recipe first",
+                   is_edited ? "its search" : "a variable or a file that it reads",
+                   sweep->recipe->search ? ", or the search has not ended: put any change back" : ": put that back");
+        return false;
+    }
+    /* A recipe whose jobs cannot be decided takes nothing over, and can still be cleaned. */
+    if (!needs_results && (is_edited || former_load_jobs(sweep->store, sweep->arena).len))
+        survey_all(sweep, &(struct error){0});
     cleaner->scope = clean_scope_new(sweep, error);
     return cleaner->scope && ask_and_clean(cleaner, error) && store_save(sweep->store, error);
 }

@@ -3,34 +3,36 @@
 
 #include <inttypes.h>
 
-static bool choose_runs(const struct past *past, const struct history_run **before, const struct history_run **after,
-                        struct error *error)
+static bool choose_runs(const struct history_reader *reader, const struct history_run **before,
+                        const struct history_run **after, struct error *error)
 {
-    const struct strings *names = &past->sweep->operands;
+    const struct strings *names = &reader->sweep->operands;
     if (names->len > 2)
         return FAIL(error, "'diff' compares two runs, and %zu were named", names->len);
-    if (!names->len && past->runs.len < 2) {
-        error_set(error, "the history of %s has %s to compare", past->sweep->recipe->shown_path,
-                  past->runs.len ? "one run, and no other" : "no runs");
+    if (!names->len && reader->runs.len < 2) {
+        error_set(error, "the history of %s has %s to compare", reader->sweep->recipe->shown_path,
+                  reader->runs.len ? "one run, and no other" : "no runs");
         error_hint(error, "a run is kept if it changes a result, or has a --label");
         return false;
     }
-    *before = names->len ? past_find(past, names->items[0], error) : &past->runs.items[past->runs.len - 2];
+    *before =
+        names->len ? history_reader_find(reader, names->items[0], error) : &reader->runs.items[reader->runs.len - 2];
     if (!*before)
         return false;
-    *after = names->len == 2 ? past_find(past, names->items[1], error) : &past->runs.items[past->runs.len - 1];
+    *after = names->len == 2 ? history_reader_find(reader, names->items[1], error)
+                             : &reader->runs.items[reader->runs.len - 1];
     return *after != NULL;
 }
 
 /* After --where or an interrupt, the run that finishes the sweep is best compared with one from before all that. */
-static void advise_whole_run(const struct past *past, const struct history_diff *diff)
+static void advise_whole_run(const struct history_reader *reader, const struct history_diff *diff)
 {
     const struct history_run *run = diff->before;
-    while (run > past->runs.items && run->pending)
+    while (run > reader->runs.items && run->pending)
         run--;
     if (diff->pending_before.len && !run->pending)
-        console_note(past->sweep->console, "run %" PRId64 " has a result for every cell: %s @%" PRId64 " @%" PRId64,
-                     run->number, sweep_advice(past->sweep, "diff"), run->number, diff->after->number);
+        console_note(reader->sweep->console, "run %" PRId64 " has a result for every cell: %s @%" PRId64 " @%" PRId64,
+                     run->number, sweep_advice(reader->sweep, "diff"), run->number, diff->after->number);
 }
 
 static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
@@ -38,16 +40,18 @@ static int perform(struct arena *arena, struct console *console, const struct ar
     struct sweep sweep;
     struct error error;
     struct history_diff diff;
+    double within = 0;
     const struct history_run *before, *after;
-    struct past *past = sweep_load(&sweep, arena, console, arguments, &error) ? past_open(&sweep, &error) : NULL;
-    if (!past || !choose_runs(past, &before, &after, &error) ||
-        !history_diff(&past->history, before, after, console->verbose, &diff, &error))
+    struct history_reader *reader =
+        sweep_load(&sweep, arena, console, arguments, &error) ? history_reader_open(&sweep, &error) : NULL;
+    if (!reader || !arguments_within(arguments, &within, &error) || !choose_runs(reader, &before, &after, &error) ||
+        !history_diff(&reader->history, before, after, console->verbose, within, &diff, &error))
         return console_fail(console, &error);
     if (arguments_has(arguments, OPTION_JSON))
-        past_print_json(past, history_diff_json(arena, &diff));
+        console_print_json(console, history_diff_json(arena, &diff));
     else
-        history_print_diff(&console->pending, &diff, console->verbose, sweep_style(console));
-    advise_whole_run(past, &diff);
+        history_print_diff(&console->pending, &diff, console->verbose, console_style(console));
+    advise_whole_run(reader, &diff);
     return EXIT_OK;
 }
 
@@ -57,7 +61,7 @@ const struct subcommand cmd_diff = {
     .summary = "show how the results moved between two runs",
     .details = "Compares two runs of the history: the last two, or one with the last, or the two that are named. Name "
                "a run by its label, number or commit, or as last or last~N.",
-    .options = OPTION_BIT(JSON),
+    .options = OPTION_BIT(JSON) | OPTION_BIT(WITHIN),
     .operands = OPERANDS_OTHER,
     .perform = perform,
 };

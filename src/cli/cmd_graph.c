@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/sweep.h"
+#include "recipe/link.h"
 
 /* For the inside of a quoted Graphviz string. */
 static void add_escaped(struct buf *out, const char *text)
@@ -55,11 +56,7 @@ static const bool *find_wanted(struct sweep *sweep)
     sweep_select_all(sweep);
     VEC_EACH (target, &sweep->selection.targets)
         wanted[*target] = true;
-    for (size_t i = recipe->target_order.len; i--;) {
-        uint32_t target = recipe->target_order.items[i];
-        VEC_EACH (need, &recipe->targets.items[target].needs)
-            wanted[need->target] |= wanted[target];
-    }
+    link_mark_needs(recipe, wanted);
     return wanted;
 }
 

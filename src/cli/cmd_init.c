@@ -38,12 +38,8 @@ static int refuse_name(struct arena *arena, struct console *console, const char 
         width = (int)strlen(*each) > width ? (int)strlen(*each) : width;
     struct buf list = {0};
     buf_puts(&list, "The examples are:\n");
-    VEC_EACH (each, names) {
-        const char *description = examples_describe(arena, *each);
-        buf_printf(&list, "  %-*s  ", width, *each);
-        text_add_printable(&list, description, strlen(description));
-        buf_putc(&list, '\n');
-    }
+    VEC_EACH (each, names)
+        buf_printf(&list, "  %-*s  %s\n", width, *each, text_printable(arena, examples_describe(arena, *each)));
     console_tell(console, &list);
     buf_release(&list);
     return status;

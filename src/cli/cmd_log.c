@@ -1,15 +1,31 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/in_use.h"
+#include "cli/sweep.h"
 #include "console/job_view.h"
 #include "console/log_copy.h"
-#include "cli/sweep.h"
 #include "console/tally.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
+#include <unistd.h>
 
 enum { FOLLOW_MILLISECONDS = 100 };
+
+/* Whether some process has the output folder's lock at this moment. */
+static bool output_is_in_use(const struct store *store)
+{
+    struct arena arena = {0};
+    int fd = open(store_path(store, &arena, STORE_FOLDER "/lock"), O_RDONLY | O_CLOEXEC);
+    arena_release(&arena);
+    if (fd < 0)
+        return false;
+    bool in_use = flock(fd, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(fd);
+    return in_use;
+}
 
 /* A name may be given as the path of the job's folder or log, as a shell completes it. */
 static const char *tidy_name(const struct sweep *sweep, const char *name)
@@ -17,7 +33,7 @@ static const char *tidy_name(const struct sweep *sweep, const char *name)
     struct arena *arena = sweep->arena;
     name = path_tidy(arena, name);
     const char *output = sweep->recipe->output;
-    const char *inside = path_below(name[0] == '/' ? output : sweep_show_path(arena, output), name);
+    const char *inside = path_below(name[0] == '/' ? output : console_path(arena, output), name);
     if (inside && *inside)
         name = inside;
     return text_ends(name, "/" JOB_LOG) ? path_dirname(arena, name) : name;
@@ -71,8 +87,10 @@ static bool choose_jobs(struct sweep *sweep, struct ids *jobs, struct error *err
         if (!mark_named(sweep, tidy_name(sweep, *name), marked, error))
             return false;
     for (uint32_t job = 0; job < sweep->graph->jobs.len; job++)
-        if (marked[job] || !sweep->operands.len)
+        if ((marked[job] || !sweep->operands.len) && !plan_outcomes(sweep->plan)[job].absent)
             VEC_ADD(sweep->arena, jobs, job);
+    if (sweep->operands.len && !jobs->len)
+        console_note(sweep->console, "no such job has been chosen to run");
     return true;
 }
 
@@ -92,6 +110,11 @@ static void print_heading(const struct sweep *sweep, uint32_t job, struct arena 
     else if (plan_state(sweep->plan, job) == JOB_RESTORE)
         buf_puts(&console->pending, " (an earlier result, which the next run restores; below is the job's last run)");
     buf_putc(&console->pending, '\n');
+    /* An earlier run's log may be of another commit. */
+    const char *revision =
+        plan_state(sweep->plan, job) == JOB_FRESH ? plan_job_revision(sweep->plan, job, scratch) : NULL;
+    if (revision)
+        buf_printf(&console->pending, "  revision %s\n", text_printable(scratch, revision));
     job_view_add_started_command(&console->pending, sweep->plan, job, scratch);
 }
 
@@ -99,18 +122,10 @@ static bool print_inputs(struct sweep *sweep, const struct ids *jobs, struct err
 {
     struct console *console = sweep->console;
     struct strings files = {0};
-    VEC_EACH (job, jobs) {
-        struct strings tracked = {0};
-        if (!plan_tracked(sweep->plan, *job, sweep->arena, &tracked, error))
-            return false;
-        VEC_EACH (file, &tracked)
-            VEC_ADD(sweep->arena, &files, *file);
-    }
-    strings_sort_unique(&files);
-    VEC_EACH (file, &files) {
-        channel_add(&console->out, &console->pending, TINT_NONE, *file);
-        console_print(console, "\n");
-    }
+    if (!sweep_tracked(sweep, jobs, &files, error))
+        return false;
+    VEC_EACH (file, &files)
+        console_print_line(console, COLOR_NONE, *file);
     return true;
 }
 
@@ -171,7 +186,7 @@ static void print_log(const struct sweep *sweep, uint32_t job, ino_t stale_recor
     for (size_t i = 0; i < count; i++)
         log_copy_finish(&copies[i], &console->pending);
     if (logs.out && file_exists(logs.out))
-        console_note(console, "its standard output is in %s", sweep_show_path(scratch, logs.out));
+        console_note(console, "its standard output is in %s", console_path(scratch, logs.out));
 }
 
 static void print_logs(const struct sweep *sweep, const struct ids *jobs)
@@ -218,10 +233,11 @@ static int perform(struct arena *arena, struct console *console, const struct ar
     struct sweep sweep;
     struct error error;
     struct ids jobs = {0};
-    if (!sweep_prepare(&sweep, arena, console, arguments, &error) || !choose_jobs(&sweep, &jobs, &error))
+    if (!sweep_prepare(&sweep, arena, console, arguments, &error))
         return console_fail(console, &error);
     sweep_select_all(&sweep);
-    if (!sweep_survey(&sweep, STORE_READ, &error) || !plan_take_stale(sweep.plan, &error))
+    if (!sweep_survey(&sweep, STORE_READ, &error) || !plan_take_stale(sweep.plan, &error) ||
+        !choose_jobs(&sweep, &jobs, &error))
         return console_fail(console, &error);
     if (arguments_has(arguments, OPTION_FAILED))
         keep_failed(&sweep, &jobs);

@@ -1,7 +1,5 @@
-#include "base/text.h"
 #include "cli/history_reader.h"
 #include "history/tables.h"
-#include "format/write_table.h"
 
 static bool check_one_query(const struct sweep *sweep, struct error *error)
 {
@@ -12,35 +10,6 @@ static bool check_one_query(const struct sweep *sweep, struct error *error)
     return false;
 }
 
-/* Results of jobs are in the table, so even what is meant for programs is tamed on its way to a terminal. */
-static void add_for_terminal(struct buf *out, const struct buf *text)
-{
-    for (const char *at = buf_text(text), *end = at + text->len; at < end;) {
-        const char *stop = at;
-        while (stop < end && *stop != '\n' && *stop != '\t' && *stop != '\r')
-            stop++;
-        text_add_printable(out, at, (size_t)(stop - at));
-        if (stop < end && *stop != '\r')
-            buf_putc(out, *stop);
-        at = stop + 1;
-    }
-}
-
-static void print_answer(struct console *console, const struct table *answer, const char *format_name)
-{
-    enum table_format format;
-    if (!format_name || !table_format_named(format_name, &format)) {
-        report_print_table(&console->pending, answer, sweep_style(console));
-    } else if (!console->out.is_terminal) {
-        table_write(&console->pending, answer, format, false);
-    } else {
-        struct buf text = {0};
-        table_write(&text, answer, format, false);
-        add_for_terminal(&console->pending, &text);
-        buf_release(&text);
-    }
-}
-
 static int ask_history(struct arena *arena, struct console *console, const struct arguments *arguments)
 {
     struct sweep sweep;
@@ -48,11 +17,11 @@ static int ask_history(struct arena *arena, struct console *console, const struc
     struct table answer = {0};
     if (!sweep_load(&sweep, arena, console, arguments, &error) || !check_one_query(&sweep, &error))
         return console_fail(console, &error);
-    struct past *past = past_open(&sweep, &error);
-    const struct history_run *run = past ? past_find(past, arguments->options[OPTION_RUN], &error) : NULL;
-    if (!run || !history_query(&past->history, run, sweep.operands.items[0], &answer, &error))
+    struct history_reader *reader = history_reader_open(&sweep, &error);
+    const struct history_run *run = reader ? history_reader_find(reader, arguments->options[OPTION_RUN], &error) : NULL;
+    if (!run || !history_query(&reader->history, run, sweep.operands.items[0], &answer, &error))
         return console_fail(console, &error);
-    print_answer(console, &answer, arguments->options[OPTION_FORMAT]);
+    console_print_table(console, &answer, arguments->options[OPTION_FORMAT]);
     return EXIT_OK;
 }
 
@@ -66,16 +35,17 @@ static int perform(struct arena *arena, struct console *console, const struct ar
         !sweep_survey(&sweep, STORE_READ, &error))
         return console_fail(console, &error);
     bool with_stale = arguments_has(arguments, OPTION_STALE);
-    size_t left_out = with_stale ? 0 : sweep_count_stale(&sweep);
+    size_t stale = sweep_count_stale(&sweep);
     struct table answer = {0};
     if ((with_stale && !plan_take_stale(sweep.plan, &error)) ||
         !reports_query(sweep.reports, sweep.plan, results_new(arena, sweep.plan, with_stale), sweep.operands.items[0],
                        arena, &answer, &error))
         return console_fail(console, &error);
-    print_answer(console, &answer, arguments->options[OPTION_FORMAT]);
-    if (left_out)
-        console_warn(console, "left out %zu stale result%s; --stale includes stale results", left_out,
-                     plural(left_out));
+    console_print_table(console, &answer, arguments->options[OPTION_FORMAT]);
+    if (stale && with_stale)
+        console_warn(console, "with --stale this includes %zu stale result%s", stale, plural(stale));
+    else if (stale)
+        console_warn(console, "left out %zu stale result%s; --stale includes stale results", stale, plural(stale));
     return EXIT_OK;
 }
 
@@ -85,7 +55,7 @@ const struct subcommand cmd_query = {
     .summary = "ask about the results in SQL",
     .details = "Answers one SQLite query over the tables 'cells' and 'jobs', a table for each target, and one for each "
                "report. Runs no job.",
-    .options = OPTIONS_SETTINGS | OPTION_BIT(FORMAT) | OPTION_BIT(STALE) | OPTION_BIT(RUN),
+    .options = OPTIONS_SETTINGS | OPTION_BIT(FORMAT) | OPTION_BIT(STALE) | OPTION_BIT(ALL) | OPTION_BIT(RUN),
     .operands = OPERANDS_OTHER,
     .perform = perform,
 };

@@ -1,10 +1,11 @@
+#include "base/text.h"
 #include "cli/sweep.h"
 #include "run/run.h"
 
 static void tell_of_page(struct sweep *sweep)
 {
     console_note(sweep->console, "wrote %s",
-                 sweep_show_path(sweep->arena, store_path(sweep->store, sweep->arena, REPORT_PAGE)));
+                 console_path(sweep->arena, store_path(sweep->store, sweep->arena, REPORT_PAGE)));
 }
 
 /* While a run has the folder, or where it is read-only, the results can still be shown. */
@@ -72,11 +73,17 @@ static int perform(struct arena *arena, struct console *console, const struct ar
 {
     struct sweep sweep;
     struct error error;
+    const char *format = arguments->options[OPTION_FORMAT];
+    if (format && !text_equal(format, "md") && !text_equal(format, "table")) {
+        error_set(&error, "'report' prints as table or md, not as %s", format);
+        error_hint(&error, "'query --format %s' prints one table, and a report's 'file' writes one", format);
+        return console_fail(console, &error);
+    }
     if (!sweep_prepare(&sweep, arena, console, arguments, &error))
         return console_fail(console, &error);
     if (!store_exists(sweep.recipe->output)) {
-        console_warn(console, "there are no results in %s; '%s' makes them",
-                     sweep_show_path(arena, sweep.recipe->output), sweep_advice(&sweep, "run"));
+        console_warn(console, "there are no results in %s; '%s' makes them", console_path(arena, sweep.recipe->output),
+                     sweep_advice(&sweep, "run"));
         return EXIT_FAILED;
     }
     return arguments_has(arguments, OPTION_STALE) ? show_with_stale(&sweep) : write_current(&sweep);
@@ -88,7 +95,8 @@ const struct subcommand cmd_report = {
     .summary = "make the reports again, and " REPORT_PAGE ", running nothing",
     .details = "Writes and shows the reports from the results that are there, and writes " REPORT_PAGE
                ", which later runs keep up to date. While any result is stale it replaces no file, and exits with 1. "
-               "With --stale it writes only " REPORT_PAGE ", where those are marked.",
-    .options = OPTIONS_SETTINGS | OPTION_BIT(STALE),
+               "With --stale it writes only " REPORT_PAGE ", where those are marked. With --format md it prints the "
+               "verdict, the reports and the failures for a pull request.",
+    .options = OPTIONS_SETTINGS | OPTION_BIT(STALE) | OPTION_BIT(ALL) | OPTION_BIT(FORMAT),
     .perform = perform,
 };

@@ -1,17 +1,18 @@
-#include "cli/cmd_run.h"
-
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/number.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/dry_run.h"
-#include "console/progress.h"
 #include "cli/recording.h"
+#include "console/progress.h"
 #include "console/summary.h"
-#include "cli/watch.h"
 #include "run/signals.h"
+#include "slurm/slurm.h"
 #include "store/index.h"
 #include "store/project.h"
+#include "store/status.h"
+#include "watch/loop.h"
 
 #include <errno.h>
 
@@ -36,11 +37,11 @@ static bool read_slots(const struct sweep *sweep, struct run_options *options, s
 static struct strings failure_statuses(const struct sweep *sweep)
 {
     struct strings statuses = {0};
-    VEC_ADD(sweep->arena, &statuses, "failed");
-    VEC_ADD(sweep->arena, &statuses, "timeout");
-    VEC_ADD(sweep->arena, &statuses, "mismatch");
+    VEC_ADD(sweep->arena, &statuses, status_names[STATUS_FAILED]);
+    VEC_ADD(sweep->arena, &statuses, status_names[STATUS_TIMEOUT]);
+    VEC_ADD(sweep->arena, &statuses, status_names[STATUS_MISMATCH]);
     VEC_EACH (target, &sweep->recipe->targets)
-        VEC_EACH (rule, &target->read->rules)
+        VEC_EACH (rule, &target->read->failures)
             VEC_ADD(sweep->arena, &statuses, rule->name);
     strings_sort_unique(&statuses);
     return statuses;
@@ -69,9 +70,6 @@ static bool read_options(struct sweep *sweep, struct run_options *options, struc
     options->detach = arguments_has(sweep->arguments, OPTION_DETACH);
     if (options->detach && sweep->recipe->executor != EXECUTOR_SLURM)
         return FAIL(error, "--detach leaves jobs to Slurm, and needs --executor slurm");
-    const char *label = sweep->arguments->options[OPTION_LABEL];
-    if (label && !*label)
-        return FAIL(error, "--label needs a name for the run, and was given an empty one");
     sweep->selection.for_run = true;
     sweep->selection.force = arguments_has(sweep->arguments, OPTION_FORCE);
     options->fail_fast = arguments_has(sweep->arguments, OPTION_FAIL_FAST);
@@ -114,10 +112,13 @@ static int conclude(struct sweep *sweep, const struct results *results, const st
         status = console_fail(sweep->console, &error);
     if (!store_save(sweep->store, &error) && status == EXIT_OK)
         status = console_fail(sweep->console, &error);
-    bool passed = summary_tell(sweep, summary, clock_steady() - started);
+    bool passed =
+        summary_tell(sweep->console, sweep->plan, sweep->arguments->recipe, summary, clock_steady() - started);
     if (status != EXIT_OK)
         return status;
-    return summary->guard_stopped ? EXIT_GUARD : passed && !check_failed ? EXIT_OK : sweep->recipe->failure_exit;
+    if (summary->guard_stopped)
+        return EXIT_GUARD;
+    return passed && !check_failed ? EXIT_OK : sweep->recipe->failure_exit;
 }
 
 static int run_jobs(struct sweep *sweep, struct run_options *options, double started)
@@ -133,12 +134,17 @@ static int run_jobs(struct sweep *sweep, struct run_options *options, double sta
         return console_fail(sweep->console, &error);
     }
     const struct results *results = results_new(sweep->arena, sweep->plan, false);
-    struct progress progress;
+    struct progress progress = {.console = sweep->console,
+                                .plan = sweep->plan,
+                                .results = results,
+                                .reports = sweep->reports,
+                                .json = arguments_has(sweep->arguments, OPTION_JSON)};
     struct run_summary summary = {0};
     recording_start(sweep, &summary);
     signals_catch();
-    options->observer =
-        progress_start(&progress, sweep, results, recipe->executor == EXECUTOR_SLURM ? MOST_SLOTS : options->slots);
+    options->observer = progress_start(&progress, recipe->executor == EXECUTOR_SLURM ? MOST_SLOTS : options->slots);
+    static const struct executor_type *const executors[] = {&stamp_wait, &slurm_executor, &local_executor, NULL};
+    options->executors = executors;
     bool ok = run_sweep(sweep->plan, results, options, &summary, &error);
     progress_finish(&progress);
     int status = ok ? EXIT_OK : console_fail(sweep->console, &error);
@@ -148,7 +154,9 @@ static int run_jobs(struct sweep *sweep, struct run_options *options, double sta
     return status;
 }
 
-int cmd_run_once(struct sweep *sweep, struct arena *arena, struct console *console, const struct arguments *arguments)
+/* Fills *sweep as far as it gets. The output folder stays locked until the arena is released. */
+static int run_once(struct sweep *sweep, struct arena *arena, struct console *console,
+                    const struct arguments *arguments)
 {
     double started = clock_steady();
     struct run_options options = {0};
@@ -156,16 +164,34 @@ int cmd_run_once(struct sweep *sweep, struct arena *arena, struct console *conso
     if (!sweep_load(sweep, arena, console, arguments, &error) || !sweep_finish(sweep, &error) ||
         !read_options(sweep, &options, &error) || !sweep_build(sweep, &error))
         return console_fail(console, &error);
+    sweep_warn(sweep);
     if (arguments_has(arguments, OPTION_DRY_RUN))
         return dry_run_print(sweep, &error) ? EXIT_OK : console_fail(console, &error);
     return run_jobs(sweep, &options, started);
 }
 
+struct watched_command {
+    struct console *console;
+    struct arguments arguments;
+};
+
+/* --force and --retry-failed are for the first run alone. */
+static int run_watched(void *context, struct arena *arena, struct plan **plan)
+{
+    struct watched_command *command = context;
+    struct sweep sweep;
+    int status = run_once(&sweep, arena, command->console, &command->arguments);
+    *plan = sweep.plan;
+    if (sweep.plan && status != EXIT_USAGE)
+        command->arguments.options[OPTION_FORCE] = command->arguments.options[OPTION_RETRY_FAILED] = NULL;
+    return status;
+}
+
 static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
 {
-    if (arguments_has(arguments, OPTION_WATCH))
-        return watch_runs(console, arguments);
-    return cmd_run_once(ARENA_NEW(arena, struct sweep), arena, console, arguments);
+    if (arguments_has(arguments, OPTION_WATCH) && file_exists(arguments->recipe ? arguments->recipe : DEFAULT_RECIPE))
+        return watch_loop(console, run_watched, &(struct watched_command){console, *arguments});
+    return run_once(ARENA_NEW(arena, struct sweep), arena, console, arguments);
 }
 
 const struct subcommand cmd_run = {

@@ -75,7 +75,7 @@ static const struct option *find_option(const char *word)
     size_t len = strlen(word);
     if (word[0] != '-' || len < 2)
         return NULL;
-    enum option_id id = word[1] == '-' ? option_find(word + 2, len - 2) : option_find_letter(word[len - 1]);
+    enum option_id id = word[1] == '-' ? option_find(word + 2, len - 2, 0) : option_find_letter(word[len - 1], 0);
     return id == OPTION_COUNT ? NULL : option_get(id);
 }
 
@@ -99,7 +99,7 @@ static void offer_options(struct completion *completion)
             offer(completion, 0, arena_printf(arena, "--%s", option_get(id)->name), option_get(id)->help);
     for (size_t i = 0; completion->recipe && i < completion->recipe->settings.len; i++) {
         const struct setting *setting = &completion->recipe->settings.items[i];
-        if (option_find(setting->flag, strlen(setting->flag)) == OPTION_COUNT)
+        if (option_find(setting->flag, strlen(setting->flag), 0) == OPTION_COUNT)
             offer(completion, 0, arena_printf(arena, "--%s", setting->flag), setting->help);
     }
 }
@@ -114,7 +114,7 @@ static void offer_operands(struct completion *completion)
     const struct arguments *arguments = &completion->arguments;
     const struct recipe *recipe = completion->recipe;
     bool is_first = !arguments->recipe && !arguments->words.len;
-    for (const struct subcommand *const *each = subcommands(); is_first && !arguments->subcommand && *each; each++)
+    for (const struct subcommand *const *each = subcommands; is_first && !arguments->subcommand && *each; each++)
         offer(completion, 0, (*each)->name, (*each)->summary);
     if (is_first && completion->subcommand == &cmd_init) {
         struct strings names = examples_list(completion->arena);
@@ -123,6 +123,8 @@ static void offer_operands(struct completion *completion)
     }
     if (!arguments->recipe && takes_recipe(completion->subcommand))
         completion->paths = "recipes";
+    if (completion->subcommand->operands == OPERANDS_COMMANDS)
+        completion->paths = "files";
     if (recipe && strstr(completion->subcommand->usage, "TARGET"))
         VEC_EACH (target, &recipe->targets)
             offer(completion, 0, target->name, target->description);
@@ -147,7 +149,7 @@ static bool read_earlier_words(struct completion *completion, int argc, char **a
 {
     struct arguments *arguments = &completion->arguments;
     struct error ignored;
-    if (!arguments_parse(completion->arena, argc, argv, arguments, &ignored))
+    if (!arguments_parse(completion->arena, argc, argv, 0, arguments, &ignored))
         return false;
     VEC_EACH (folder, &arguments->folders)
         if (chdir(*folder) != 0)

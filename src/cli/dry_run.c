@@ -2,6 +2,7 @@
 
 #include "console/causes.h"
 #include "console/job_view.h"
+#include "console/search_view.h"
 
 static bool print_job(struct sweep *sweep, uint32_t job, struct arena *scratch, struct error *error)
 {
@@ -11,11 +12,14 @@ static bool print_job(struct sweep *sweep, uint32_t job, struct arena *scratch, 
     if (!command.argv.len)
         return true;
     struct buf *out = &sweep->console->pending;
-    bool is_certain = plan_state(sweep->plan, job) == JOB_RUN || !plan_has_record(sweep->plan, job);
+    const char *note = ", unless what it needs comes out the same";
+    if (graph_target(sweep->graph, job)->serves)
+        note = ", a service";
+    else if (plan_state(sweep->plan, job) == JOB_RUN || !plan_has_record(sweep->plan, job))
+        note = "";
     job_view_add_command(out, &command, job_view_path(sweep->plan, job, ".", scratch), scratch);
-    channel_add(&sweep->console->out, out, TINT_FAINT,
-                arena_printf(scratch, "  # %s%s", graph_job_name(sweep->graph, job, scratch),
-                             is_certain ? "" : ", unless what it needs comes out the same"));
+    channel_add(&sweep->console->out, out, COLOR_FAINT,
+                arena_printf(scratch, "  # %s%s", graph_job_name(sweep->graph, job, scratch), note));
     buf_putc(out, '\n');
     console_drain(sweep->console);
     return true;
@@ -44,12 +48,14 @@ bool dry_run_print(struct sweep *sweep, struct error *error)
         return false;
     const struct outcome *outcomes = plan_outcomes(sweep->plan);
     struct arena scratch = {0};
-    size_t counts[JOB_BLOCKED + 1] = {0};
+    size_t counts[JOB_UNCHOSEN + 1] = {0};
     bool ok = true;
     for (uint32_t job = 0; ok && job < sweep->graph->jobs.len; job++) {
         if (!outcomes[job].selected)
             continue;
         enum job_state state = plan_state(sweep->plan, job);
+        if (state != JOB_WAITING && plan_service_will_start(sweep->plan, job))
+            state = JOB_RUN;
         counts[state]++;
         if (state == JOB_RUN || state == JOB_WAITING)
             ok = print_job(sweep, job, &scratch, error);
@@ -61,5 +67,7 @@ bool dry_run_print(struct sweep *sweep, struct error *error)
     dry_run_warn_blocked(sweep);
     console_note(sweep->console, "%zu to run, %zu waiting for others, %zu to restore, %zu to read again, %zu fresh",
                  counts[JOB_RUN], counts[JOB_WAITING], counts[JOB_RESTORE], counts[JOB_REREAD], counts[JOB_FRESH]);
+    if (search_view_more_follows(sweep->plan))
+        console_note(sweep->console, "that is the search up to its next round; more cells will follow");
     return true;
 }

@@ -9,8 +9,7 @@ enum { TERM_COLUMNS = 22, LINE_COLUMNS = 80 };
 static void add_heading(struct console *console, const char *heading)
 {
     buf_putc(&console->pending, '\n');
-    channel_add(&console->out, &console->pending, TINT_BOLD, heading);
-    buf_putc(&console->pending, '\n');
+    console_print_line(console, COLOR_BOLD, heading);
 }
 
 /* Appends words from column `indent` on, in as many lines as they need. */
@@ -68,7 +67,7 @@ static void show_general(struct arena *arena, struct console *console)
                            "Runs a benchmark sweep, and after a change reruns only what is stale.\n"
                            "RECIPE is " DEFAULT_RECIPE " unless you name another.\n");
     add_heading(console, "Commands:");
-    for (const struct subcommand *const *each = subcommands(); *each; each++)
+    for (const struct subcommand *const *each = subcommands; *each; each++)
         add_entry(&console->pending, (*each)->name, (*each)->summary);
     add_options(arena, console, "Options of run:", cmd_run.options);
     add_options(arena, console, "Options of every command:", OPTIONS_COMMON);
@@ -86,10 +85,10 @@ static void show_subcommand(struct arena *arena, struct console *console, const 
 static const char *setting_term(struct arena *arena, const struct setting *setting)
 {
     /* xbench's own option of that name wins. */
-    if (option_find(setting->flag, strlen(setting->flag)) != OPTION_COUNT)
+    if (option_find(setting->flag, strlen(setting->flag), 0) != OPTION_COUNT)
         return arena_printf(arena, "%s=VALUE%s", setting->name, setting->takes_many ? ",..." : "");
-    const char *values = setting->takes_many ? " VALUE..." : setting->is_switch ? "" : " VALUE";
-    return arena_printf(arena, "--%s%s", setting->flag, values);
+    return arena_printf(arena, "--%s%s%s", setting->flag, setting->is_switch ? "" : " VALUE",
+                        setting->takes_many ? "..." : "");
 }
 
 static const char *setting_meaning(struct arena *arena, const struct setting *setting)

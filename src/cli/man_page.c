@@ -1,17 +1,15 @@
-#include "cli/man_page.h"
-
+#include "cli/help.h"
 #include "cli/subcommand.h"
 
 #include <ctype.h>
+#include <limits.h>
 
 static void add_escaped(struct buf *out, const char *text)
 {
+    static const char *const escapes[UCHAR_MAX + 1] = {
+        ['-'] = "\\-", ['\\'] = "\\e", ['\''] = "\\(aq", ['`'] = "\\(ga"};
     for (; *text; text++) {
-        const char *escape = *text == '-'    ? "\\-"
-                             : *text == '\\' ? "\\e"
-                             : *text == '\'' ? "\\(aq"
-                             : *text == '`'  ? "\\(ga"
-                                             : NULL;
+        const char *escape = escapes[(unsigned char)*text];
         buf_add(out, escape ? escape : text, escape ? strlen(escape) : 1);
     }
 }
@@ -66,7 +64,7 @@ void man_page_write(struct buf *out)
     buf_puts(out, ".SH OPTIONS\nEvery command takes these.\n");
     add_options(out, OPTIONS_COMMON);
     buf_puts(out, ".SH COMMANDS\n");
-    for (const struct subcommand *const *each = subcommands(); *each; each++) {
+    for (const struct subcommand *const *each = subcommands; *each; each++) {
         buf_printf(out, ".SS %s\n\\fBxbench %s\\fR%s", (*each)->name, (*each)->name, *(*each)->usage ? " " : "");
         add_usage(out, (*each)->usage);
         buf_puts(out, "\n.PP\n");

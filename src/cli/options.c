@@ -30,9 +30,18 @@ static const struct option options[OPTION_COUNT] = {
                        .excludes = OPTION_BIT(FAILED) | OPTION_BIT(INPUTS)},
     [OPTION_FAILED] = {"failed", .help = "only the jobs that failed"},
     [OPTION_INPUTS] = {"inputs", .help = "list the files that the job depends on"},
-    [OPTION_FORMAT] = {"format", 0, "FORMAT", .help = "table (the default), csv, tsv, json, jsonl or md",
+    [OPTION_RUNS] = {"runs", 'r', "N", .help = "run each command exactly N times", .excludes = OPTION_BIT(WITHIN)},
+    [OPTION_WITHIN] = {"within", 0, "P%", .help = "the least difference that matters, such as 2%"},
+    [OPTION_WARMUP] = {"warmup", 'w', "N", .help = "first run each command N times, untimed; 1 by default"},
+    [OPTION_SHELL] = {"shell", .help = "the commands are scripts for bash"},
+    [OPTION_PREPARE] = {"prepare", 'p', "COMMAND", .help = "a script to run before each run, untimed"},
+    [OPTION_SAVE] = {"save", 0, "FILE", .help = "also write the recipe, to go on from"},
+    [OPTION_FORMAT] = {"format", 0, "FORMAT",
+                       .help = "table (the default) or md; for one table also csv, tsv, json or jsonl",
                        .choices = formats},
     [OPTION_STALE] = {"stale", .help = "use each job's last result, even a stale one"},
+    [OPTION_ALL] = {"all", .help = "also the cells that earlier runs had, with other values of the axes",
+                    .excludes = OPTION_BIT(RUN)},
     [OPTION_RUN] = {"run", 0, "RUN", .help = "ask a run of the history, by its label or number",
                     .excludes = OPTION_BIT(STALE)},
     [OPTION_OLD] = {"old", .help = "only earlier results, and jobs that the last run lacked"},
@@ -52,18 +61,18 @@ const struct option *option_get(enum option_id id)
     return &options[id];
 }
 
-enum option_id option_find(const char *name, size_t len)
+enum option_id option_find(const char *name, size_t len, option_set unreserved)
 {
     enum option_id id = 0;
     while (id < OPTION_COUNT && (strlen(options[id].name) != len || memcmp(options[id].name, name, len) != 0))
         id++;
-    return id;
+    return option_set_has(OPTIONS_UNRESERVED & ~unreserved, id) ? OPTION_COUNT : id;
 }
 
-enum option_id option_find_letter(char letter)
+enum option_id option_find_letter(char letter, option_set unreserved)
 {
     enum option_id id = 0;
     while (id < OPTION_COUNT && options[id].letter != letter)
         id++;
-    return id;
+    return option_set_has(OPTIONS_UNRESERVED & ~unreserved, id) ? OPTION_COUNT : id;
 }

@@ -23,8 +23,15 @@ enum option_id {
     OPTION_FOLLOW,
     OPTION_FAILED,
     OPTION_INPUTS,
+    OPTION_RUNS,
+    OPTION_WITHIN,
+    OPTION_WARMUP,
+    OPTION_SHELL,
+    OPTION_PREPARE,
+    OPTION_SAVE,
     OPTION_FORMAT,
     OPTION_STALE,
+    OPTION_ALL,
     OPTION_RUN,
     OPTION_OLD,
     OPTION_HISTORY,
@@ -48,6 +55,11 @@ typedef uint64_t option_set;
 /* Those that count as settings: every command that takes a recipe's settings takes these too. */
 #define OPTIONS_SETTINGS (OPTION_BIT(OUTPUT) | OPTION_BIT(EXECUTOR))
 
+/* Those that are xbench's only after a command that takes them, so that elsewhere a recipe can have their names. */
+#define OPTIONS_UNRESERVED                                                                                  \
+    (OPTION_BIT(RUNS) | OPTION_BIT(WITHIN) | OPTION_BIT(WARMUP) | OPTION_BIT(SHELL) | OPTION_BIT(PREPARE) | \
+     OPTION_BIT(SAVE) | OPTION_BIT(ALL))
+
 struct option {
     const char *name;  /* without the dashes */
     char letter;       /* or 0 */
@@ -59,9 +71,9 @@ struct option {
 };
 
 const struct option *option_get(enum option_id id);
-/* These give OPTION_COUNT if there is none. */
-enum option_id option_find(const char *name, size_t len);
-enum option_id option_find_letter(char letter);
+/* These give OPTION_COUNT if there is none. Of the unreserved options, only those in the given set count. */
+enum option_id option_find(const char *name, size_t len, option_set unreserved);
+enum option_id option_find_letter(char letter, option_set unreserved);
 
 static inline bool option_set_has(option_set set, enum option_id id)
 {

@@ -2,15 +2,14 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "git/working_tree.h"
 #include "history/sources.h"
 #include "history/tables.h"
 #include "run/signals.h"
 #include "store/index.h"
-#include "store/project.h"
+#include "worker/host.h"
 
-#include <limits.h>
 #include <stdio.h>
-#include <unistd.h>
 
 /* The plan's digest when the history was last brought up to date. */
 #define HISTORY_MEMO "history"
@@ -25,10 +24,10 @@ struct recording {
 static struct history_run describe_run(const struct recording *recording, struct arena *arena)
 {
     const struct sweep *sweep = recording->sweep;
-    char host[HOST_NAME_MAX + 1] = {0};
-    gethostname(host, sizeof host - 1);
+    struct host host;
+    host_name(&host);
     struct history_run run = {.started = recording->started,
-                              .host = arena_strdup(arena, host),
+                              .host = arena_strdup(arena, host.name),
                               .settings = settings_describe(arena, &sweep->settings, sweep->recipe),
                               .label = sweep->arguments->options[OPTION_LABEL],
                               .where = sweep->arguments->options[OPTION_WHERE],
@@ -37,7 +36,7 @@ static struct history_run describe_run(const struct recording *recording, struct
                               .interrupted = signals_received() != 0,
                               .ran = (int64_t)recording->summary->ran};
     if (!run.commit)
-        run.commit = project_commit(arena, sweep->recipe->root, &run.dirty);
+        run.commit = git_commit_of(sweep->recipe->root, arena, &run.dirty);
     return run;
 }
 
@@ -51,6 +50,7 @@ static bool write_run(const struct recording *recording, struct evaluation *eval
         return false;
     if (!run.label && last.len && hash_equal(last.items[0].cells_stream, run.cells_stream))
         return true;
+    index_set_memo(recording->sweep->store->index, REPORT_HISTORY_MEMO, hash_bytes(&run.started, sizeof run.started));
     return history_write_reports(history, evaluation, &run, error) &&
            history_write_sources(history, evaluation->plan, recording->recipe_hashes, &run, error) &&
            history_commit(history, &run, error);
@@ -74,7 +74,7 @@ static bool set_aside(const struct sweep *sweep, const char *path, struct error 
     if (rename(path, aside) != 0)
         return FAIL_SYSTEM(error, "cannot move the damaged history %s away", path);
     console_warn(sweep->console, "the history was damaged, and starts anew; the old one is %s",
-                 sweep_show_path(sweep->arena, aside));
+                 console_path(sweep->arena, aside));
     return true;
 }
 

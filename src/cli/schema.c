@@ -1,11 +1,12 @@
-#include "cli/schema.h"
-
+/* A JSON Schema (draft 7) of recipes, for editors. Its keys and descriptions are those of the loader's own tables. It
+ * takes every recipe that the loader does; what depends on names and values is left to `xbench check`. */
 #include "base/text.h"
+#include "cli/subcommand.h"
 #include "expr/compile.h"
+#include "format/yaml.h"
+#include "recipe/choosing.h"
 #include "recipe/keys.h"
 #include "report/report.h"
-#include "format/json.h"
-#include "format/yaml.h"
 
 /* Shapes are written in YAML's flow style, which needs no quotes. */
 #define REF(name) "{$ref: '#/definitions/" name "'}"
@@ -41,6 +42,7 @@ static const struct definition top = {
      {"params", EACH(REF("parameter"))},
      {"axes", EACH(REF("axis"))},
      {"let", ONLY_MAPPING},
+     {"search", MAPPING("search")},
      {"targets", EACH(REF("target"))},
      {"defaults", REF("target")},
      {"failures", EACH(REF("failure"))},
@@ -61,17 +63,27 @@ static const struct definition definitions[] = {
      ONLY_MAPPING,
      {{"let", ONLY_MAPPING},
       {"partial", BOOLEAN},
-      {"repeat", AT_LEAST(1)},
+      {"best", MAPPING("winners")},
+      {"repeat", "{anyOf: [" AT_LEAST(1) ", " MAPPING("repeat") "]}"},
       {"warmup", AT_LEAST(0)},
       {"exclusive", BOOLEAN},
       {"stream", BOOLEAN},
       {"local", BOOLEAN},
+      {"serve", "{type: [boolean, object, 'null'], allOf: [" REF("serve") "]}"},
+      {"observe", BOOLEAN},
       {"always", BOOLEAN},
+      {"checkout", OR_COMPUTED(REF("checkout"))},
       {"publish", ONE_OR_MANY(OR_COMPUTED(REF("publish")))},
       {"failures", EACH(REF("failure"))},
       {"extract", EACH(REF("extract"))},
       {"rows", MAPPING("rows")},
       {"check", ONE_OR_MANY(REF("check"))}}},
+    {"serve", recipe_serve_keys, .shapes = {{"ready", REF("ready")}, {"clients", AT_LEAST(1)}}},
+    {"ready", recipe_ready_keys, .besides = ONLY_MAPPING},
+    {"checkout", .keys = recipe_checkout_keys},
+    {"search", recipe_search_keys, .shapes = {{"budget", AT_LEAST(1)}, {"batch", AT_LEAST(1)}, {"seed", AT_LEAST(0)}}},
+    {"winners", recipe_best_keys, .shapes = {{"top", AT_LEAST(1)}}},
+    {"repeat", recipe_repeat_keys, .shapes = {{"min", AT_LEAST(1)}, {"max", AT_LEAST(6)}}},
     {"publish", .keys = recipe_publish_keys},
     {"failure", failure_rule_keys,
      .shapes = {{"expected", BOOLEAN},
@@ -85,27 +97,28 @@ static const struct definition definitions[] = {
                 {"optional", BOOLEAN},
                 {"on_failure", BOOLEAN},
                 {"better", CHOICE("lower, higher")}}},
-    {"rows", rows_keys, .shapes = {{"read", EACH(OR_COMPUTED(REF("rows")))}}},
-    {"check", .keys = job_check_keys},
+    {"rows", rows_keys, .shapes = {{"read", EACH(OR_COMPUTED(REF("rows")))}, {"units", ONLY_MAPPING}}},
+    {"check", .keys = check_keys},
     {"resource", recipe_resource_keys, .shapes = {{"count", AT_LEAST(1)}, {"guard", MAPPING("guard")}}},
     {"guard", recipe_guard_keys, .shapes = {{"after", BOOLEAN}}},
     {"report",
      report_keys,
      ONLY_MAPPING,
      {{"best", MAPPING("best")},
+      {"pareto", MAPPING("pareto")},
       {"pivot", MAPPING("pivot")},
       {"compare", MAPPING("compare")},
       {"plot", MAPPING("plot")},
       {"limit", AT_LEAST(0)},
-      {"check", ONE_OR_MANY(REF("report_check"))},
+      {"check", ONE_OR_MANY(REF("check"))},
       {"show", BOOLEAN},
       {"raw", BOOLEAN},
       {"sparse", BOOLEAN}}},
-    {"best", .keys = report_best_keys},
+    {"best", report_best_keys, .shapes = {{"top", AT_LEAST(1)}}},
+    {"pareto", .keys = report_pareto_keys},
     {"pivot", .keys = report_pivot_keys},
     {"compare", report_compare_keys, .shapes = {{"better", CHOICE("lower, higher")}}},
     {"plot", .keys = report_plot_keys},
-    {"report_check", .keys = report_check_keys},
     {"if", compile_if_keys, .besides = "{type: object, required: [if, then]}"},
     {"for", compile_for_keys, .besides = "{type: object, required: [for, yield]}"},
 };
@@ -155,7 +168,7 @@ static bool define(struct arena *arena, const struct definition *definition, str
     return true;
 }
 
-bool schema_write(struct arena *arena, struct buf *out, struct error *error)
+static bool print_schema(struct arena *arena, struct console *console, struct error *error)
 {
     struct fields schema = {0}, defined = {0}, computed = {0};
     if (!define(arena, &top, &schema, error) || !add_shape(arena, COMPUTED, &computed, error))
@@ -168,7 +181,27 @@ bool schema_write(struct arena *arena, struct buf *out, struct error *error)
     }
     VEC_ADD(arena, &defined, {"computed", value_map(computed.items, computed.len)});
     VEC_ADD(arena, &schema, {"definitions", value_map(defined.items, defined.len)});
-    json_write(out, value_map(schema.items, schema.len), JSON_INDENTED);
-    buf_putc(out, '\n');
+    console_print_json(console, value_map(schema.items, schema.len));
     return true;
 }
+
+static int perform(struct arena *arena, struct console *console, const struct arguments *arguments)
+{
+    struct error error;
+    if (arguments->recipe || arguments->words.len) {
+        error_set(&error, "'schema' takes no arguments");
+        error_hint(&error, "it is the same for every recipe; 'xbench check RECIPE' looks for mistakes in one");
+        return console_fail(console, &error);
+    }
+    return print_schema(arena, console, &error) ? EXIT_OK : console_fail(console, &error);
+}
+
+const struct subcommand cmd_schema = {
+    .name = "schema",
+    .usage = "",
+    .summary = "print a JSON Schema of recipes, for editors",
+    .details = "Prints a JSON Schema with which an editor can complete a recipe's keys, describe them, and mark "
+               "unknown ones.",
+    .operands = OPERANDS_OTHER,
+    .perform = perform,
+};

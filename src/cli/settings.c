@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-struct reader {
+struct word_reader {
     struct arena *arena;
     const struct arguments *arguments;
     const struct recipe *recipe;
@@ -26,7 +26,7 @@ static const char *before_equals(struct arena *arena, const char *word)
     return arena_strndup(arena, word, strcspn(word, "="));
 }
 
-static const struct setting *find_flag(struct reader *reader, const char *word, struct error *error)
+static const struct setting *find_flag(struct word_reader *reader, const char *word, struct error *error)
 {
     const char *flag = before_equals(reader->arena, word);
     struct strings flags = {0};
@@ -40,7 +40,7 @@ static const struct setting *find_flag(struct reader *reader, const char *word, 
 }
 
 /* An option's first value may look like anything but a long option. Further ones end where a setting starts. */
-static bool next_is_value(struct reader *reader, bool first)
+static bool next_is_value(struct word_reader *reader, bool first)
 {
     if (reader->next == reader->arguments->words.len)
         return false;
@@ -52,7 +52,8 @@ static bool next_is_value(struct reader *reader, bool first)
     return word->kind == WORD_ASSIGNMENT && !settings_find(reader->recipe, before_equals(reader->arena, word->text));
 }
 
-static bool read_option(struct reader *reader, const char *word, struct assignment *assignment, struct error *error)
+static bool read_option(struct word_reader *reader, const char *word, struct assignment *assignment,
+                        struct error *error)
 {
     const struct setting *setting = find_flag(reader, word, error);
     if (!setting)
@@ -78,7 +79,7 @@ bool settings_parse(struct arena *arena, const struct arguments *arguments, cons
 {
     *settings =
         (struct settings){.output = arguments->options[OPTION_OUTPUT], .executor = arguments->options[OPTION_EXECUTOR]};
-    for (struct reader reader = {arena, arguments, recipe, 0}; reader.next < arguments->words.len;) {
+    for (struct word_reader reader = {arena, arguments, recipe, 0}; reader.next < arguments->words.len;) {
         const struct word *word = &arguments->words.items[reader.next++];
         struct assignment assignment = {0};
         if (word->kind == WORD_ASSIGNMENT) {

@@ -2,19 +2,14 @@
 
 #include "base/text.h"
 
-static const struct subcommand *const all[] = {
-    &cmd_run,    &cmd_status, &cmd_log,   &cmd_query, &cmd_report, &cmd_history, &cmd_diff,
-    &cmd_accept, &cmd_graph,  &cmd_check, &cmd_clean, &cmd_init,   &cmd_schema,  NULL,
+const struct subcommand *const subcommands[] = {
+    &cmd_run,    &cmd_time,  &cmd_status, &cmd_log,   &cmd_query, &cmd_report, &cmd_history, &cmd_diff,
+    &cmd_accept, &cmd_graph, &cmd_check,  &cmd_clean, &cmd_init,  &cmd_schema, NULL,
 };
-
-const struct subcommand *const *subcommands(void)
-{
-    return all;
-}
 
 const struct subcommand *subcommand_find(const char *name)
 {
-    const struct subcommand *const *each = all;
+    const struct subcommand *const *each = subcommands;
     while (*each && !text_equal((*each)->name, name))
         each++;
     return *each;
@@ -22,9 +17,9 @@ const struct subcommand *subcommand_find(const char *name)
 
 const char *subcommand_nearest(const char *wrong)
 {
-    const char *names[COUNT_OF(all)];
+    const char *names[COUNT_OF(subcommands)];
     size_t count = 0;
-    for (; all[count]; count++)
-        names[count] = all[count]->name;
+    for (; subcommands[count]; count++)
+        names[count] = subcommands[count]->name;
     return text_nearest(wrong, names, count);
 }

@@ -4,8 +4,8 @@
 #include "cli/arguments.h"
 #include "console/console.h"
 
-/* What a command's plain words are, after the recipe. */
-enum operands { OPERANDS_TARGETS, OPERANDS_OTHER };
+/* What a command's plain words are, after the recipe. One that takes commands takes no recipe. */
+enum operands { OPERANDS_TARGETS, OPERANDS_OTHER, OPERANDS_COMMANDS };
 
 struct subcommand {
     const char *name;
@@ -18,11 +18,11 @@ struct subcommand {
     int (*perform)(struct arena *arena, struct console *console, const struct arguments *arguments);
 };
 
-extern const struct subcommand cmd_run, cmd_status, cmd_log, cmd_query, cmd_report, cmd_history, cmd_diff, cmd_accept,
-    cmd_graph, cmd_check, cmd_clean, cmd_init, cmd_schema;
+extern const struct subcommand cmd_run, cmd_time, cmd_status, cmd_log, cmd_query, cmd_report, cmd_history, cmd_diff,
+    cmd_accept, cmd_graph, cmd_check, cmd_clean, cmd_init, cmd_schema;
 
 /* In the order in which --help lists them, ending with NULL. */
-const struct subcommand *const *subcommands(void);
+extern const struct subcommand *const subcommands[];
 /* NULL if there is none. */
 const struct subcommand *subcommand_find(const char *name);
 /* The name that `wrong` is most likely a slip for, or NULL. */

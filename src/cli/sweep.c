@@ -1,13 +1,14 @@
 #include "cli/sweep.h"
 
 #include "base/file.h"
-#include "base/path.h"
 #include "base/text.h"
+#include "cli/all_cells.h"
+#include "expand/where.h"
+#include "history/all_runs.h"
+#include "recipe/serve.h"
 #include "run/run.h"
+#include "search/rounds.h"
 #include "store/project.h"
-
-#include <limits.h>
-#include <unistd.h>
 
 /* No recipe was named, and there is no default one. The first word tells best what was meant. */
 static bool explain_no_recipe(struct arena *arena, const struct arguments *arguments, struct error *error)
@@ -115,7 +116,7 @@ static bool check_some_job_fits(const struct sweep *sweep, struct error *error)
     struct arena scratch = {0};
     bool fits = false, ok = true;
     for (uint32_t job = 0; ok && !fits && job < sweep->graph->jobs.len; job++) {
-        ok = graph_job_fits(sweep->graph, job, sweep->selection.where, &scratch, &fits, error);
+        ok = where_fits(sweep->graph, job, sweep->selection.where, &scratch, &fits, error);
         arena_reset(&scratch);
     }
     arena_release(&scratch);
@@ -131,14 +132,23 @@ static bool compile_where(struct sweep *sweep, struct error *error)
     *source = (struct source){.path = "--where", .folder = sweep->recipe->root, .text = text, .len = strlen(text)};
     const struct node *node = node_from_value(sweep->arena, value_text(text), (struct position){source, 1, 1});
     sweep->selection.where = expr_compile_condition(sweep->arena, node, error);
-    return sweep->selection.where && check_some_job_fits(sweep, error);
+    return sweep->selection.where && (sweep->recipe->search || check_some_job_fits(sweep, error));
 }
 
 bool sweep_build_graph(struct sweep *sweep, struct error *error)
 {
-    sweep->graph = graph_build(sweep->arena, sweep->recipe, error);
-    sweep->reports = sweep->graph ? reports_compile(sweep->arena, sweep->graph, error) : NULL;
-    return sweep->reports || blame_input(error);
+    struct recipe *recipe = sweep->recipe;
+    struct graph *graph = graph_build(sweep->arena, recipe, error);
+    if (graph && arguments_has(sweep->arguments, OPTION_ALL))
+        graph = all_cells_widen(sweep->arena, recipe, graph, error) ? graph_build(sweep->arena, recipe, error) : NULL;
+    sweep->graph = graph;
+    if (!graph || (recipe->search && !search_add_first_rounds(graph, error)) || !expand_check(graph, error))
+        return blame_input(error);
+    sweep->reports = reports_compile(sweep->arena, sweep->graph, history_all_runs, error);
+    if (!sweep->reports)
+        return blame_input(error);
+    recipe->table_files = reports_table_files(sweep->reports, sweep->arena);
+    return true;
 }
 
 bool sweep_build(struct sweep *sweep, struct error *error)
@@ -153,6 +163,24 @@ bool sweep_prepare(struct sweep *sweep, struct arena *arena, struct console *con
         return false;
     sweep_recall(sweep);
     return sweep_finish(sweep, error) && sweep_build(sweep, error);
+}
+
+void sweep_warn(const struct sweep *sweep)
+{
+    struct strings patterns = {0};
+    VEC_EACH (target, &sweep->recipe->targets)
+        rules_list_unmatchable(target->read, sweep->arena, &patterns);
+    strings_sort_unique(&patterns);
+    VEC_EACH (pattern, &patterns)
+        console_warn(sweep->console,
+                     "the pattern '%s' needs a line end, so it can never match: a pattern sees one line at a time, and "
+                     "$ is its end",
+                     *pattern);
+    const char *of_port = serve_port_warning(sweep->recipe, sweep->arena);
+    if (of_port)
+        console_warn(sweep->console, "%s", of_port);
+    VEC_EACH (warning, reports_warnings(sweep->reports))
+        console_warn(sweep->console, "%s", *warning);
 }
 
 static void say_waiting(void *console, const char *line)
@@ -177,7 +205,20 @@ bool sweep_open(struct sweep *sweep, struct arena *arena, enum store_mode mode, 
 
 bool sweep_plan(struct sweep *sweep, struct error *error)
 {
+    struct search *search = NULL;
+    bool for_run = sweep->selection.for_run;
+    if (sweep->recipe->search) {
+        search = search_recall(sweep->arena, sweep->recipe, &sweep->selection, for_run || sweep->looks_ahead, error);
+        sweep->reports = search ? reports_compile(sweep->arena, search->graph, history_all_runs, error) : NULL;
+        if (!sweep->reports)
+            return false;
+        sweep->graph = search->graph;
+    }
     sweep->plan = plan_new(sweep->store->arena, sweep->graph, sweep->store, &sweep->selection, error);
+    if (sweep->plan && sweep->recipe->chooses)
+        rounds_new(sweep->store->arena, sweep->plan, search);
+    if (sweep->plan && search)
+        search_begin(search, sweep->plan, for_run && sweep->store->writable);
     return sweep->plan != NULL;
 }
 
@@ -199,9 +240,29 @@ size_t sweep_count_stale(const struct sweep *sweep)
     const struct outcome *outcomes = plan_outcomes(sweep->plan);
     size_t count = 0;
     for (uint32_t job = 0; job < sweep->graph->jobs.len; job++)
-        count +=
-            !outcomes[job].result && plan_state(sweep->plan, job) != JOB_SKIPPED && plan_has_record(sweep->plan, job);
+        count += !outcomes[job].result && !outcomes[job].absent && plan_state(sweep->plan, job) != JOB_SKIPPED &&
+                 plan_has_record(sweep->plan, job);
     return count;
+}
+
+bool sweep_tracked(struct sweep *sweep, const struct ids *jobs, struct strings *files, struct error *error)
+{
+    struct arena scratch = {0};
+    struct map seen = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < jobs->len; i++) {
+        struct strings tracked = {0};
+        ok = plan_tracked(sweep->plan, jobs->items[i], &scratch, &tracked, error);
+        VEC_EACH (file, &tracked)
+            map_intern(&seen, sweep->arena, *file, strlen(*file));
+        arena_reset(&scratch);
+    }
+    VEC_EACH (key, &seen.keys)
+        VEC_ADD(sweep->arena, files, key->data);
+    strings_sort_unique(files);
+    map_release(&seen);
+    arena_release(&scratch);
+    return ok;
 }
 
 bool sweep_refresh(struct sweep *sweep, struct error *error)
@@ -216,16 +277,23 @@ bool sweep_refresh(struct sweep *sweep, struct error *error)
 bool sweep_report(struct sweep *sweep, const struct results *results, bool write_files, enum page_wish page, bool show,
                   bool *failed, struct error *error)
 {
-    struct buf failures = {0};
+    const char *format = sweep->arguments->options[OPTION_FORMAT];
+    struct buf failures = {0}, warnings = {0};
     struct report_request request = {.plan = sweep->plan,
                                      .results = results,
                                      .write_files = write_files,
                                      .page = page,
                                      .shown = show ? &sweep->console->pending : NULL,
-                                     .style = sweep_style(sweep->console),
+                                     .style = console_style(sweep->console),
+                                     .as_markdown = format && text_equal(format, "md"),
                                      .failures = &failures,
+                                     .warnings = &warnings,
                                      .afterwards = sweep->after_reports};
     bool ok = reports_make(sweep->reports, &request, error);
+    char *rest = warnings.data;
+    for (const char *line; (line = strsep(&rest, "\n")) && rest;)
+        console_warn(sweep->console, "%s", line);
+    buf_release(&warnings);
     console_tell(sweep->console, &failures);
     *failed = failures.len > 0;
     buf_release(&failures);
@@ -234,23 +302,5 @@ bool sweep_report(struct sweep *sweep, const struct results *results, bool write
 
 const char *sweep_advice(const struct sweep *sweep, const char *subcommand)
 {
-    struct buf out = {0};
-    buf_printf(&out, "xbench %s", subcommand);
-    if (sweep->arguments->recipe) {
-        buf_putc(&out, ' ');
-        text_add_shell_word(&out, sweep->arguments->recipe);
-    }
-    return buf_finish(&out, sweep->arena);
-}
-
-const char *sweep_show_path(struct arena *arena, const char *path)
-{
-    char folder[PATH_MAX];
-    const char *inside = getcwd(folder, sizeof folder) ? path_below(folder, path) : NULL;
-    return !inside ? path : arena_strdup(arena, *inside ? inside : ".");
-}
-
-struct terminal_style sweep_style(const struct console *console)
-{
-    return (struct terminal_style){.color = console->out.color, .width = channel_window(&console->out).columns};
+    return console_advice(sweep->arena, sweep->arguments->recipe, subcommand);
 }

@@ -20,6 +20,7 @@ struct sweep {
     bool recalled;           /* the settings are those of an earlier run */
     struct strings operands; /* the plain words; where they are targets, they are in `selection` too */
     struct selection selection;
+    bool looks_ahead; /* a search has the cells that a run would start with, as it has for a run */
 
     const struct graph *graph;
     const struct reports *reports;
@@ -41,11 +42,14 @@ bool sweep_finish(struct sweep *sweep, struct error *error);
 bool sweep_build_graph(struct sweep *sweep, struct error *error);
 /* The same, and then compiles --where. */
 bool sweep_build(struct sweep *sweep, struct error *error);
+/* After sweep_build: tells of what the recipe allows but hardly means. */
+void sweep_warn(const struct sweep *sweep);
 bool sweep_prepare(struct sweep *sweep, struct arena *arena, struct console *console, const struct arguments *arguments,
                    struct error *error);
 
 /* The store and the plan last as long as the arena that is given here. */
 bool sweep_open(struct sweep *sweep, struct arena *arena, enum store_mode mode, struct error *error);
+/* With a search, this replaces the graph, which had only the first round, and the reports. */
 bool sweep_plan(struct sweep *sweep, struct error *error);
 /* sweep_open in the sweep's own arena, sweep_plan and plan_survey. */
 bool sweep_survey(struct sweep *sweep, enum store_mode mode, struct error *error);
@@ -54,6 +58,8 @@ void sweep_select_all(struct sweep *sweep);
 
 /* After a survey: the jobs that have a result, but no current one. */
 size_t sweep_count_stale(const struct sweep *sweep);
+/* After a survey: the files that any of these jobs depends on, sorted. */
+bool sweep_tracked(struct sweep *sweep, const struct ids *jobs, struct strings *files, struct error *error);
 /* After a survey of a writable store that was changed without a run: rewrites what depends on results, and saves. */
 bool sweep_refresh(struct sweep *sweep, struct error *error);
 /* Makes the reports, prints those to be shown if `show`, and says which checks failed. Sets *failed if one did. */
@@ -62,6 +68,3 @@ bool sweep_report(struct sweep *sweep, const struct results *results, bool write
 
 /* "xbench status RECIPE", for advice. */
 const char *sweep_advice(const struct sweep *sweep, const char *subcommand);
-/* An absolute path as it could be typed in the current folder. */
-const char *sweep_show_path(struct arena *arena, const char *path);
-struct terminal_style sweep_style(const struct console *console);

@@ -11,16 +11,34 @@ enum { RECALLED_JOBS = 256 };
 /* Before this much time, how many jobs overlap says little. */
 static const double settling_seconds = 2;
 
+static void recount(struct activity *activity, uint32_t job)
+{
+    bool selected = plan_outcomes(activity->plan)[job].selected;
+    size_t change = (size_t)(selected - activity->counted.items[job]);
+    activity->total += change;
+    activity->paces[plan_graph(activity->plan)->jobs.items[job].target].left += change;
+    activity->counted.items[job] = selected;
+}
+
+static void count_new_jobs(struct activity *activity)
+{
+    while (activity->counted.len < plan_graph(activity->plan)->jobs.len) {
+        VEC_PUSH(&activity->counted, false);
+        recount(activity, (uint32_t)activity->counted.len - 1);
+    }
+}
+
+void activity_count(struct activity *activity, uint32_t job)
+{
+    count_new_jobs(activity);
+    recount(activity, job);
+}
+
 void activity_init(struct activity *activity, const struct plan *plan, uint32_t slots)
 {
-    const struct graph *graph = plan_graph(plan);
-    const struct outcome *outcomes = plan_outcomes(plan);
     *activity = (struct activity){.plan = plan, .slots = slots};
-    activity->paces = xcalloc(graph->recipe->targets.len, sizeof *activity->paces);
-    for (uint32_t job = 0; job < graph->jobs.len; job++) {
-        activity->total += outcomes[job].selected;
-        activity->paces[graph->jobs.items[job].target].left += outcomes[job].selected;
-    }
+    activity->paces = xcalloc(plan_graph(plan)->recipe->targets.len, sizeof *activity->paces);
+    count_new_jobs(activity);
 }
 
 void activity_release(struct activity *activity)
@@ -28,6 +46,7 @@ void activity_release(struct activity *activity)
     VEC_EACH (active, &activity->jobs)
         arena_release(&active->arena);
     VEC_RELEASE(&activity->jobs);
+    VEC_RELEASE(&activity->counted);
     tally_release(&activity->tally);
     buf_release(&activity->queue);
     free(activity->paces);
@@ -88,7 +107,7 @@ void activity_end(struct activity *activity, uint32_t job)
     if (!active)
         return;
     /* Without logs no command ran, and to read a result again says nothing about how long one takes. */
-    if (active->logs.len) {
+    if (active->logs.len && !active->service) {
         double seconds = clock_steady() - active->since;
         pace_of(activity, job)->timed++;
         pace_of(activity, job)->timed_seconds += seconds;
@@ -110,6 +129,13 @@ void activity_settle(struct activity *activity, uint32_t job, enum settled_by ho
     }
 }
 
+void activity_reopen(struct activity *activity, uint32_t job)
+{
+    activity->done--;
+    tally_remove(&activity->tally, &plan_outcomes(activity->plan)[job]);
+    pace_of(activity, job)->left++;
+}
+
 void activity_recall_durations(struct activity *activity)
 {
     const struct graph *graph = plan_graph(activity->plan);
@@ -120,7 +146,7 @@ void activity_recall_durations(struct activity *activity)
         for (size_t i = 0; pace->left && i < jobs->len; i += 1 + jobs->len / RECALLED_JOBS, arena_reset(&scratch)) {
             const struct outcome *outcome = &plan_outcomes(activity->plan)[jobs->items[i]];
             const char *name = graph_job_name(graph, jobs->items[i], &scratch);
-            struct entry entry;
+            struct index_entry entry;
             if (outcome->selected && !outcome->settled &&
                 index_get(plan_store(activity->plan)->index, name, &scratch, &entry)) {
                 pace->kept++;
@@ -164,7 +190,7 @@ double activity_seconds_left(const struct activity *activity)
     work *= (double)left / (double)known;
     VEC_EACH (active, &activity->jobs) {
         double age = now - active->since, usual = usual_seconds(pace_of(activity, active->job));
-        if (active->waits_for)
+        if (active->waits_for || active->service)
             continue;
         running++;
         running_seconds += age;

@@ -30,9 +30,10 @@ static int compare_ranked(const void *a, const void *b)
 static void add_jobs(const struct ids *jobs, const struct graph *graph, bool whole, struct buf *out)
 {
     struct arena scratch = {0};
+    const char *separator = whole ? "\n    " : ", ";
     size_t shown = whole || jobs->len <= SHOWN_JOBS + 1 ? jobs->len : SHOWN_JOBS;
     for (size_t i = 0; i < shown; i++) {
-        buf_puts(out, !i ? "    " : whole ? "\n    " : ", ");
+        buf_puts(out, i ? separator : "    ");
         buf_puts(out, graph_job_name(graph, jobs->items[i], &scratch));
         arena_reset(&scratch);
     }

@@ -1,8 +1,12 @@
 #include "console/console.h"
 
+#include "base/path.h"
 #include "base/text.h"
+#include "format/json.h"
+#include "format/write_table.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -78,18 +82,31 @@ void console_print(struct console *console, const char *format, ...)
     console_drain(console);
 }
 
+void console_print_line(struct console *console, enum color color, const char *text)
+{
+    channel_add(&console->out, &console->pending, color, text);
+    console_print(console, "\n");
+}
+
+void console_print_json(struct console *console, struct value value)
+{
+    json_write(&console->pending, value, JSON_INDENTED);
+    buf_putc(&console->pending, '\n');
+}
+
 void console_tell(struct console *console, const struct buf *text)
 {
     console_flush(console);
     channel_write(&console->err, text->data, text->len);
 }
 
-PRINTF_LIKE(3, 0) static void tell_line(struct console *console, enum tint tint, const char *format, va_list arguments)
+PRINTF_LIKE(3, 0)
+static void tell_line(struct console *console, enum color color, const char *format, va_list arguments)
 {
     char *text = format_text(format, arguments);
     struct buf line = {0};
-    channel_add(&console->err, &line, tint, "xbench: ");
-    channel_add(&console->err, &line, TINT_NONE, text);
+    channel_add(&console->err, &line, color, "xbench: ");
+    channel_add(&console->err, &line, COLOR_NONE, text);
     buf_putc(&line, '\n');
     console_tell(console, &line);
     buf_release(&line);
@@ -101,7 +118,7 @@ void console_note(struct console *console, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     if (!console->quiet)
-        tell_line(console, TINT_FAINT, format, arguments);
+        tell_line(console, COLOR_FAINT, format, arguments);
     va_end(arguments);
 }
 
@@ -109,7 +126,7 @@ void console_warn(struct console *console, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    tell_line(console, TINT_NOTABLE, format, arguments);
+    tell_line(console, COLOR_WARNING, format, arguments);
     va_end(arguments);
 }
 
@@ -142,14 +159,61 @@ struct window channel_window(const struct channel *channel)
     return (struct window){size.ws_col ? size.ws_col : USUAL_COLUMNS, size.ws_row ? size.ws_row : USUAL_ROWS};
 }
 
-void channel_add(const struct channel *channel, struct buf *out, enum tint tint, const char *text)
+void channel_add(const struct channel *channel, struct buf *out, enum color color, const char *text)
 {
-    static const char *const codes[] = {
-        [TINT_BOLD] = "1", [TINT_FAINT] = "2", [TINT_GOOD] = "32", [TINT_NOTABLE] = "33", [TINT_BAD] = "1;31"};
-    bool tinted = channel->color && tint != TINT_NONE;
-    if (tinted)
-        buf_printf(out, "\033[%sm", codes[tint]);
-    text_add_printable(out, text, strlen(text));
-    if (tinted)
-        buf_puts(out, "\033[m");
+    color_add(out, channel->color ? color : COLOR_NONE, text, strlen(text));
+}
+
+const char *console_path(struct arena *arena, const char *path)
+{
+    char folder[PATH_MAX];
+    const char *inside = getcwd(folder, sizeof folder) ? path_below(folder, path) : NULL;
+    if (!inside)
+        return path;
+    return arena_strdup(arena, *inside ? inside : ".");
+}
+
+const char *console_advice(struct arena *arena, const char *recipe, const char *subcommand)
+{
+    struct buf out = {0};
+    buf_printf(&out, "xbench %s", subcommand);
+    if (recipe) {
+        buf_putc(&out, ' ');
+        text_add_shell_word(&out, recipe);
+    }
+    return buf_finish(&out, arena);
+}
+
+struct terminal_style console_style(const struct console *console)
+{
+    return (struct terminal_style){.color = console->out.color, .width = channel_window(&console->out).columns};
+}
+
+/* Results of jobs are in the table, so even what is meant for programs is made printable on its way to a terminal. */
+static void add_for_terminal(struct buf *out, const struct buf *text)
+{
+    for (const char *at = buf_text(text), *end = at + text->len; at < end;) {
+        const char *stop = at;
+        while (stop < end && *stop != '\n' && *stop != '\t' && *stop != '\r')
+            stop++;
+        text_add_printable(out, at, (size_t)(stop - at));
+        if (stop < end && *stop != '\r')
+            buf_putc(out, *stop);
+        at = stop + 1;
+    }
+}
+
+void console_print_table(struct console *console, const struct table *table, const char *format_name)
+{
+    enum table_format format;
+    if (!format_name || !table_format_named(format_name, &format)) {
+        report_print_table(&console->pending, table, console_style(console));
+    } else if (!console->out.is_terminal) {
+        table_write(&console->pending, table, format, false);
+    } else {
+        struct buf text = {0};
+        table_write(&text, table, format, false);
+        add_for_terminal(&console->pending, &text);
+        buf_release(&text);
+    }
 }

@@ -2,7 +2,10 @@
  * follows is dropped, and console_finish accounts for it. */
 #pragma once
 
+#include "base/color.h"
 #include "base/error.h"
+#include "base/value.h"
+#include "report/reports.h"
 
 enum exit_status { EXIT_OK = 0, EXIT_FAILED = 1, EXIT_USAGE = 2, EXIT_SYSTEM = 3, EXIT_GUARD = 125 };
 
@@ -26,6 +29,9 @@ void console_init(struct console *console, const char *color);
 int console_finish(struct console *console, int status);
 
 PRINTF_LIKE(2, 3) void console_print(struct console *console, const char *format, ...);
+/* Made printable, and with a line end. */
+void console_print_line(struct console *console, enum color color, const char *text);
+void console_print_json(struct console *console, struct value value);
 /* Writes the pending output if there is much of it. */
 void console_drain(struct console *console);
 void console_flush(struct console *console);
@@ -44,9 +50,17 @@ struct window {
 /* As it is now. Zeros for what is no terminal. */
 struct window channel_window(const struct channel *channel);
 
-enum tint { TINT_NONE, TINT_BOLD, TINT_FAINT, TINT_GOOD, TINT_NOTABLE, TINT_BAD };
 /* Appends text made printable, in colour if the channel that it is meant for has that. */
-void channel_add(const struct channel *channel, struct buf *out, enum tint tint, const char *text);
+void channel_add(const struct channel *channel, struct buf *out, enum color color, const char *text);
+
+struct terminal_style console_style(const struct console *console);
+/* `format_name` is the value of --format, or NULL. */
+void console_print_table(struct console *console, const struct table *table, const char *format_name);
+
+/* An absolute path as it could be typed in the current folder. */
+const char *console_path(struct arena *arena, const char *path);
+/* "xbench status RECIPE", for advice. `recipe` is as it was typed, or NULL. */
+const char *console_advice(struct arena *arena, const char *recipe, const char *subcommand);
 
 /* For "%zu job%s". */
 static inline const char *plural(size_t count)

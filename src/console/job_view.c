@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "cli/sweep.h"
 #include "console/tally.h"
-#include "log/tail.h"
 #include "format/json.h"
+#include "log/tail.h"
+#include "store/store.h"
 
 enum { TAIL_LINES = 25 };
 
@@ -25,9 +25,9 @@ struct job_logs job_view_logs(const struct plan *plan, uint32_t job, struct aren
     struct error ignored;
     if (!expand_command(scope, EXPAND_PREVIEW, arena, &command, &ignored))
         return logs;
-    if (command.stdout_name)
+    if (command.stdout_name && *command.stdout_name != '/')
         logs.out = job_view_path(plan, job, command.stdout_name, arena);
-    if (command.stderr_name)
+    if (command.stderr_name && *command.stderr_name != '/')
         logs.err = job_view_path(plan, job, command.stderr_name, arena);
     return logs;
 }
@@ -66,7 +66,7 @@ static void add_redirections(struct buf *out, const struct command *command, con
 
 void job_view_add_command(struct buf *out, const struct command *command, const char *dir, struct arena *arena)
 {
-    bool elsewhere = !text_equal(sweep_show_path(arena, command->cwd), ".");
+    bool elsewhere = !text_equal(console_path(arena, command->cwd), ".");
     if (elsewhere) {
         add_word(out, "(cd ", command->cwd);
         buf_puts(out, " && ");
@@ -95,16 +95,16 @@ void job_view_add_status(struct buf *out, const struct channel *channel, const s
                          struct arena *arena)
 {
     const struct outcome *outcome = &plan_outcomes(plan)[job];
-    channel_add(channel, out, outcome->passed ? TINT_NONE : TINT_BOLD, graph_job_name(plan_graph(plan), job, arena));
+    channel_add(channel, out, outcome->passed ? COLOR_NONE : COLOR_BOLD, graph_job_name(plan_graph(plan), job, arena));
     buf_puts(out, ": ");
-    channel_add(channel, out, outcome_tint(outcome), outcome->status);
+    channel_add(channel, out, outcome_color(outcome), outcome->status);
     if (outcome->result && outcome->result->ran)
         buf_printf(out, " in %s", clock_format_duration(outcome->result->seconds).text);
     if (outcome->result && outcome->expected)
         buf_puts(out, ", as expected");
     if (outcome->reason) {
         buf_puts(out, ": ");
-        channel_add(channel, out, TINT_NONE, outcome->reason);
+        channel_add(channel, out, COLOR_NONE, outcome->reason);
     }
 }
 
@@ -113,11 +113,11 @@ static bool add_end_of(struct buf *out, const struct channel *channel, const cha
 {
     struct strings lines = path ? log_tail(arena, path, TAIL_LINES) : (struct strings){0};
     VEC_EACH (line, &lines) {
-        channel_add(channel, out, TINT_FAINT, "  | ");
+        channel_add(channel, out, COLOR_FAINT, "  | ");
         buf_printf(out, "%s\n", *line);
     }
     if (lines.len) {
-        channel_add(channel, out, TINT_NONE, arena_printf(arena, "  log: %s", sweep_show_path(arena, path)));
+        channel_add(channel, out, COLOR_NONE, arena_printf(arena, "  log: %s", console_path(arena, path)));
         buf_putc(out, '\n');
     }
     return lines.len > 0;
@@ -132,6 +132,6 @@ void job_view_add_tail(struct buf *out, const struct channel *channel, const str
     /* Redirected standard output is often data, so it is the last resort. */
     if (shown || add_end_of(out, channel, logs.out, arena) || !file_exists(logs.log))
         return;
-    channel_add(channel, out, TINT_NONE, arena_printf(arena, "  log: %s (empty)", sweep_show_path(arena, logs.log)));
+    channel_add(channel, out, COLOR_NONE, arena_printf(arena, "  log: %s (empty)", console_path(arena, logs.log)));
     buf_putc(out, '\n');
 }

@@ -1,28 +1,14 @@
 #include "console/log_copy.h"
 
+#include "base/color.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "log/text.h"
 
 #include <errno.h>
 #include <unistd.h>
 
 enum { CHUNK = 64 * 1024, ESCAPE = 0x1b };
-
-/* The end of the escape sequence that starts at `at`. */
-static const char *skip_escape(const char *at, const char *end)
-{
-    if (++at == end)
-        return end;
-    if (*at && strchr("]PX^_", *at)) {
-        while (at < end && *at != '\a' && !(*at == '\\' && at[-1] == ESCAPE))
-            at++;
-    } else {
-        char last_inner = *at == '[' ? '?' : '/';
-        for (at += *at == '['; at < end && *at >= ' ' && *at <= last_inner;)
-            at++;
-    }
-    return at + (at < end);
-}
 
 static bool is_color(const char *start, const char *end)
 {
@@ -30,13 +16,13 @@ static bool is_color(const char *start, const char *end)
            start + 2 + strspn(start + 2, "0123456789;:") == end - 1;
 }
 
-static void add_tamed(const struct log_copy *copy, const char *at, const char *end, struct buf *out)
+static void add_printable(const struct log_copy *copy, const char *at, const char *end, struct buf *out)
 {
     bool colored = false;
     for (const char *stop; at < end; at = stop) {
         stop = at + 1;
         if (*at == ESCAPE) {
-            stop = skip_escape(at, end);
+            stop = log_skip_escape(at, end);
             if (copy->color && is_color(at, stop)) {
                 buf_add(out, at, (size_t)(stop - at));
                 colored = true;
@@ -50,7 +36,7 @@ static void add_tamed(const struct log_copy *copy, const char *at, const char *e
         }
     }
     if (colored)
-        buf_puts(out, "\033[m");
+        buf_puts(out, COLOR_RESET);
 }
 
 /* Of a line that was redrawn with CR, as a progress bar is, only the last state is shown. */
@@ -61,7 +47,7 @@ static void end_line(struct log_copy *copy, struct buf *out)
         end--;
     const char *redrawn = memrchr(start, '\r', (size_t)(end - start));
     buf_puts(out, copy->prefix ? copy->prefix : "");
-    add_tamed(copy, redrawn ? redrawn + 1 : start, end, out);
+    add_printable(copy, redrawn ? redrawn + 1 : start, end, out);
     buf_putc(out, '\n');
     buf_truncate(&copy->line, 0);
 }

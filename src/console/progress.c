@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "cli/display.h"
+#include "console/activity.h"
 #include "console/job_view.h"
 #include "format/json.h"
 
@@ -11,7 +11,7 @@ enum { MOST_TAILS = 8, MOST_TAILS_ALIKE = 2, CHUNKS_AT_A_TICK = 16 };
 
 static const double frame_seconds = 0.1, tick_seconds = 0.2;
 
-static void make_way(struct progress *progress)
+static void erase_display(struct progress *progress)
 {
     if (progress->live)
         screen_erase(&progress->screen);
@@ -21,7 +21,7 @@ static void make_way(struct progress *progress)
 static void tell(struct progress *progress)
 {
     if (progress->text.len) {
-        make_way(progress);
+        erase_display(progress);
         console_tell(progress->console, &progress->text);
         buf_truncate(&progress->text, 0);
     }
@@ -37,7 +37,7 @@ static void draw(struct progress *progress)
 
 static const char *job_name(struct progress *progress, uint32_t job)
 {
-    return graph_job_name(progress->sweep->graph, job, &progress->scratch);
+    return graph_job_name(plan_graph(progress->plan), job, &progress->scratch);
 }
 
 static void start_streams(struct progress *progress, struct active_job *active)
@@ -78,12 +78,17 @@ static void on_planned(void *context)
     console_flush(progress->console);
 }
 
+static void on_job_queued(void *context, uint32_t job)
+{
+    activity_count(&((struct progress *)context)->activity, job);
+}
+
 static void on_job_started(void *context, uint32_t job, const struct strings *logs)
 {
     struct progress *progress = context;
     finish_streams(progress, activity_find(&progress->activity, job));
     struct active_job *active = activity_start(&progress->activity, job, logs);
-    if (graph_target(progress->sweep->graph, job)->stream && !progress->console->quiet)
+    if (graph_target(plan_graph(progress->plan), job)->stream && !progress->console->quiet)
         start_streams(progress, active);
     if (progress->live && clock_steady() - progress->drawn_at >= frame_seconds)
         draw(progress);
@@ -94,6 +99,24 @@ static void on_job_ended(void *context, uint32_t job)
     struct progress *progress = context;
     finish_streams(progress, activity_find(&progress->activity, job));
     activity_end(&progress->activity, job);
+}
+
+static void on_service_changed(void *context, uint32_t job, const char *state)
+{
+    struct progress *progress = context;
+    struct active_job *active = activity_find(&progress->activity, job);
+    if (active)
+        active->service = state;
+    if (!progress->live && text_equal(state, "starting"))
+        console_note(progress->console, "starting the service %s", job_name(progress, job));
+    arena_reset(&progress->scratch);
+}
+
+static void on_job_reopened(void *context, uint32_t job)
+{
+    struct progress *progress = context;
+    if (progress->outcomes[job].selected)
+        activity_reopen(&progress->activity, job);
 }
 
 static void on_job_waits(void *context, uint32_t job, const char *what)
@@ -132,7 +155,7 @@ static bool deserves_tail(struct progress *progress, uint32_t job)
         return true;
     if (progress->tails == MOST_TAILS)
         return false;
-    const char *cause = arena_printf(&progress->scratch, "%s %s", graph_target(progress->sweep->graph, job)->name,
+    const char *cause = arena_printf(&progress->scratch, "%s %s", graph_target(plan_graph(progress->plan), job)->name,
                                      outcome->reason ? outcome->reason : "");
     bool deserves = causes_add(&progress->failures, cause, job) <= MOST_TAILS_ALIKE;
     progress->tails += deserves;
@@ -145,13 +168,13 @@ static void add_job_line(struct progress *progress, uint32_t job, enum settled_b
         [SETTLED_FRESH] = "[kept] ", [SETTLED_RESTORED] = "[restored] ", [SETTLED_REREAD] = "[read again] "};
     const struct channel *channel = &progress->console->err;
     const struct activity *activity = &progress->activity;
-    channel_add(channel, &progress->text, TINT_FAINT,
+    channel_add(channel, &progress->text, COLOR_FAINT,
                 how == SETTLED_RAN ? arena_printf(&progress->scratch, "[%zu/%zu] ", activity->done, activity->total)
                                    : origins[how]);
-    job_view_add_status(&progress->text, channel, progress->sweep->plan, job, &progress->scratch);
+    job_view_add_status(&progress->text, channel, progress->plan, job, &progress->scratch);
     buf_putc(&progress->text, '\n');
     if (progress->console->verbose)
-        job_view_add_started_command(&progress->text, progress->sweep->plan, job, &progress->scratch);
+        job_view_add_started_command(&progress->text, progress->plan, job, &progress->scratch);
 }
 
 /* Jobs that did not run, and failures past the first few, are told of by their causes when the run is over. */
@@ -160,9 +183,11 @@ static void on_job_settled(void *context, uint32_t job, enum settled_by how)
     struct progress *progress = context;
     const struct outcome *outcome = &progress->outcomes[job];
     const struct console *console = progress->console;
+    activity_count(&progress->activity, job);
     if (!outcome->selected)
         return;
-    if (progress->activity.jobs.len)
+    const struct active_job *active = activity_find(&progress->activity, job);
+    if (active && !active->service)
         on_job_ended(progress, job);
     activity_settle(&progress->activity, job, how);
     if (how == SETTLED_UNRUN || (how == SETTLED_FRESH && (outcome->passed || outcome->expected)))
@@ -171,7 +196,7 @@ static void on_job_settled(void *context, uint32_t job, enum settled_by how)
     if (tail || console->verbose || (how == SETTLED_RAN && (failed || !(progress->live || console->quiet))))
         add_job_line(progress, job, how);
     if (tail)
-        job_view_add_tail(&progress->text, &console->err, progress->sweep->plan, job, &progress->scratch);
+        job_view_add_tail(&progress->text, &console->err, progress->plan, job, &progress->scratch);
     tell(progress);
 }
 
@@ -186,7 +211,7 @@ static void on_cell_settled(void *context, uint32_t cell)
     buf_putc(&console->pending, '\n');
     arena_reset(&progress->scratch);
     if (console->out.is_terminal)
-        make_way(progress);
+        erase_display(progress);
     /* All that is fresh comes in one burst, before the first job starts. */
     if (progress->planned)
         console_flush(console);
@@ -199,7 +224,7 @@ static void on_notice(void *context, const char *line)
     struct progress *progress = context;
     if (causes_add(&progress->notices, line, NO_ID) > 1)
         return;
-    make_way(progress);
+    erase_display(progress);
     console_warn(progress->console, "%s", line);
 }
 
@@ -215,14 +240,14 @@ static bool on_checkpoint(void *context, struct error *error)
 {
     const struct progress *progress = context;
     struct report_request request = {
-        .plan = progress->sweep->plan, .results = progress->results, .write_files = true, .page = PAGE_REFRESH};
-    return reports_make(progress->sweep->reports, &request, error);
+        .plan = progress->plan, .results = progress->results, .write_files = true, .page = PAGE_REFRESH};
+    return reports_make(progress->reports, &request, error);
 }
 
 /* When only a target such as `build` is asked for, --json tells of its cells, though `cells` leaves them out. */
 static bool selects_a_row(const struct progress *progress)
 {
-    for (uint32_t cell = 0; cell < progress->sweep->graph->cells.len; cell++)
+    for (uint32_t cell = 0; cell < plan_graph(progress->plan)->cells.len; cell++)
         if (results_has_row(progress->results, cell) && results_cell_is_selected(progress->results, cell))
             return true;
     return false;
@@ -236,32 +261,31 @@ static bool streams_a_target(const struct recipe *recipe)
     return false;
 }
 
-struct run_observer progress_start(struct progress *progress, struct sweep *sweep, const struct results *results,
-                                   uint32_t slots)
+struct run_observer progress_start(struct progress *progress, uint32_t slots)
 {
-    struct console *console = sweep->console;
-    *progress = (struct progress){.sweep = sweep,
-                                  .console = console,
-                                  .results = results,
-                                  .outcomes = plan_outcomes(sweep->plan),
-                                  .live = console->err.can_redraw && !console->quiet,
-                                  .json = arguments_has(sweep->arguments, OPTION_JSON)};
+    struct console *console = progress->console;
+    progress->outcomes = plan_outcomes(progress->plan);
+    progress->live = console->err.can_redraw && !console->quiet;
     progress->json_rows_only = progress->json && selects_a_row(progress);
-    activity_init(&progress->activity, sweep->plan, slots);
+    activity_init(&progress->activity, progress->plan, slots);
     if (progress->live)
         screen_open(&progress->screen, console);
-    return (struct run_observer){.context = progress,
-                                 .planned = on_planned,
-                                 .job_started = on_job_started,
-                                 .job_ended = on_job_ended,
-                                 .job_waits = on_job_waits,
-                                 .queue_changed = on_queue_changed,
-                                 .job_settled = on_job_settled,
-                                 .cell_settled = on_cell_settled,
-                                 .notice = on_notice,
-                                 .tick = on_tick,
-                                 .tick_seconds = progress->live || streams_a_target(sweep->recipe) ? tick_seconds : 0,
-                                 .checkpoint = on_checkpoint};
+    return (struct run_observer){
+        .context = progress,
+        .planned = on_planned,
+        .job_queued = on_job_queued,
+        .job_started = on_job_started,
+        .job_ended = on_job_ended,
+        .job_waits = on_job_waits,
+        .service_changed = on_service_changed,
+        .job_reopened = on_job_reopened,
+        .queue_changed = on_queue_changed,
+        .job_settled = on_job_settled,
+        .cell_settled = on_cell_settled,
+        .notice = on_notice,
+        .tick = on_tick,
+        .tick_seconds = progress->live || streams_a_target(plan_graph(progress->plan)->recipe) ? tick_seconds : 0,
+        .checkpoint = on_checkpoint};
 }
 
 void progress_finish(struct progress *progress)

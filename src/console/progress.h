@@ -4,16 +4,19 @@
 #include "console/activity.h"
 #include "console/causes.h"
 #include "console/screen.h"
-#include "cli/sweep.h"
+#include "report/reports.h"
 
+/* Set the first fields and zero the rest. */
 struct progress {
-    struct sweep *sweep;
     struct console *console;
+    const struct plan *plan;
     const struct results *results;
+    const struct reports *reports;
+    bool json;
+
     const struct outcome *outcomes;
     struct activity activity;
-    bool live, planned;
-    bool json, json_rows_only;
+    bool live, planned, json_rows_only;
     struct screen screen; /* if `live` */
     double drawn_at;
     struct causes failures, notices; /* that were told of */
@@ -23,7 +26,6 @@ struct progress {
 };
 
 /* The observer points at `progress`, which must stay where it is. */
-struct run_observer progress_start(struct progress *progress, struct sweep *sweep, const struct results *results,
-                                   uint32_t slots);
+struct run_observer progress_start(struct progress *progress, uint32_t slots);
 /* Leaves the terminal clean. */
 void progress_finish(struct progress *progress);

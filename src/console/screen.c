@@ -60,14 +60,14 @@ bool screen_begin(struct screen *screen)
 }
 
 /* The last column stays free: terminals disagree on where the cursor is after it. */
-void screen_add(struct screen *screen, enum tint tint, const char *text)
+void screen_add(struct screen *screen, enum color color, const char *text)
 {
     struct buf part = {0};
     text_add_printable(&part, text, strlen(text));
     size_t room = screen->window.columns - 1 - screen->column, fitting = text_fit(part.data, part.len, room);
     screen->column += fitting < part.len ? room : text_width(part.data, fitting);
     buf_truncate(&part, fitting);
-    channel_add(&screen->console->err, &screen->frame, tint, buf_text(&part));
+    channel_add(&screen->console->err, &screen->frame, color, buf_text(&part));
     buf_release(&part);
 }
 

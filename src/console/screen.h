@@ -25,7 +25,7 @@ void screen_close(struct screen *screen);
 /* Starts a frame; or returns false in the background, where the terminal is another program's. */
 bool screen_begin(struct screen *screen);
 /* Appends to the current line as much as fits, made printable. */
-void screen_add(struct screen *screen, enum tint tint, const char *text);
+void screen_add(struct screen *screen, enum color color, const char *text);
 void screen_next_line(struct screen *screen);
 void screen_show(struct screen *screen);
 /* Call it before anything else is written to the terminal. */

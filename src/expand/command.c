@@ -1,12 +1,11 @@
 /* expand_command. */
-#include "expand/expand.h"
+#include "expand/private.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/command.h"
-#include "graph/tables.h"
-#include "graph/variables.h"
+#include "files/trees.h"
 #include "format/json.h"
+#include "recipe/keys.h"
 
 static bool is_form(const struct formula *formula)
 {
@@ -42,7 +41,7 @@ static bool expand_script(struct job_scope *job, struct scope *scope, struct are
     bool previews = scope->substitute != NULL,
          has_stand_ins = previews || (!job->devices && shell->reach.flags & REACH_DEVICE);
     if (!formula_text(shell, scope, arena, &command->script, error) &&
-        !(has_stand_ins && lens_sketch_script(job, shell, previews, arena, &command->script, error)))
+        !(has_stand_ins && substituter_sketch_script(job, shell, previews, arena, &command->script, error)))
         return false;
     if (command->script)
         command->argv = command_for_script(command->script, arena);
@@ -92,8 +91,10 @@ static bool expand_redirection(const struct formula *formula, struct scope *scop
         return true;
     if (!formula_text(formula, scope, arena, &text, error))
         return false;
-    if (!text)
+    if (!text || text_equal(text, "/dev/null")) {
+        *name = text;
         return true;
+    }
     if (!command_name_in_folder(formula, dir, text, arena, name, error) || !check_not_ours(formula, *name, true, error))
         return false;
     if (text_equal(*name, "run.log"))
@@ -138,7 +139,7 @@ static bool expand_files(struct job_scope *job, struct scope *scope, struct aren
     struct fields files = {0};
     for (size_t i = 0; i < map.len; i++) {
         const char *name;
-        if (!command_name_in_folder(formula, job->places.dir, map.fields[i].name, arena, &name, error) ||
+        if (!command_name_in_folder(formula, job->paths.dir, map.fields[i].name, arena, &name, error) ||
             !check_file_name(formula, command, &files, name, error))
             return false;
         if (map.fields[i].value.kind != VALUE_NULL)
@@ -160,7 +161,7 @@ static void add_texts(struct value value, struct arena *arena, struct strings *t
 
 static void list_unkeyed(struct job_scope *job, struct arena *arena, struct command *command)
 {
-    VEC_EACH (use, &job_frame(job)->target->keys->uses.unkeyed) {
+    VEC_EACH (use, &job->target->keys->uses.unkeyed) {
         struct value value;
         struct error unused; /* the command did without this one, in a branch that it did not take */
         if (job->scope.lookup(&job->scope, use, arena, &value, &unused))
@@ -215,20 +216,49 @@ static bool check_locks(struct job_scope *job, const struct command *command, st
     return true;
 }
 
-static bool expand_parts(struct job_scope *job, lens_substitute *substitute, struct arena *arena,
+/* A repository that cannot be found blocks the job later, so the default `cwd` is then the top of the tree. */
+static bool expand_checkout(struct job_scope *job, struct scope *scope, struct arena *arena, struct command *command,
+                            struct error *error)
+{
+    const struct formula *formula = job_key(job, KEY_CHECKOUT);
+    struct value value;
+    if (!formula_eval(formula, scope, arena, &value, error))
+        return false;
+    if (value.kind == VALUE_NULL)
+        return true;
+    if (value.kind == VALUE_MAP &&
+        !node_check_keys(node_from_value(arena, value, formula->node->at), recipe_checkout_keys, "'checkout'", error))
+        return false;
+    struct value revision = value.kind == VALUE_MAP ? value_get(value, "rev") : value, repo = value_get(value, "repo");
+    const char *folder = ".";
+    if (revision.kind == VALUE_NULL)
+        return FAIL_AT(error, formula->node->at, "'checkout' needs a revision as its 'rev'");
+    if (!formula_as_text(formula, revision, arena, &command->revision, error) ||
+        (repo.kind != VALUE_NULL && !formula_as_text(formula, repo, arena, &folder, error)))
+        return false;
+    command->repository = path_resolve(arena, job->paths.root, folder);
+    struct error later;
+    const struct git_repository *repository = git_find_repository(command->repository, &later);
+    command->cwd =
+        path_resolve(arena, path_join(arena, job->paths.dir, JOB_TREE), repository ? repository->prefix : "");
+    return true;
+}
+
+static bool expand_parts(struct job_scope *job, substitute_function *substitute, struct arena *arena,
                          struct command *command, struct error *error)
 {
-    struct formula *const *of = job_frame(job)->target->keys->of;
-    struct lens lens;
+    struct formula *const *of = job->target->keys->of;
+    struct substituter outer;
     struct scope *scope = &job->scope;
     if (substitute) {
-        lens = lens_make(job, scope, substitute);
-        scope = &lens.scope;
+        outer = substituter_make(job, scope, substitute);
+        scope = &outer.scope;
     }
-    const char *root = job->places.root, *dir = job->places.dir;
+    const char *root = job->paths.root, *dir = job->paths.dir;
     return (!of[KEY_RUN] || expand_words(of[KEY_RUN], scope, arena, command, error)) &&
            (!of[KEY_SHELL] || expand_script(job, scope, arena, command, error)) &&
-           expand_path(of[KEY_CWD], scope, root, arena, &command->cwd, error) &&
+           (!of[KEY_CHECKOUT] || expand_checkout(job, scope, arena, command, error)) &&
+           expand_path(of[KEY_CWD], scope, command->cwd, arena, &command->cwd, error) &&
            expand_path(of[KEY_STDIN], scope, root, arena, &command->stdin_path, error) &&
            expand_path(of[KEY_DEPFILE], scope, dir, arena, &command->depfile, error) &&
            expand_redirection(of[KEY_STDOUT], scope, dir, arena, &command->stdout_name, error) &&
@@ -240,10 +270,10 @@ static bool expand_parts(struct job_scope *job, lens_substitute *substitute, str
 bool expand_command(struct job_scope *scope, enum expansion how, struct arena *arena, struct command *command,
                     struct error *error)
 {
-    *command = (struct command){.cwd = scope->places.root, .files = value_map(NULL, 0)};
+    *command = (struct command){.cwd = scope->paths.root, .files = value_map(NULL, 0)};
     /* Only a value of another target can be not yet known. */
-    bool previews = how == EXPAND_PREVIEW && job_frame(scope)->target->needs.len;
-    if (!expand_parts(scope, previews ? lens_preview : NULL, arena, command, error))
+    bool previews = how == EXPAND_PREVIEW && scope->target->needs.len;
+    if (!expand_parts(scope, previews ? substituter_preview : NULL, arena, command, error))
         return job_blame(scope, error);
     list_unkeyed(scope, arena, command);
     return check_locks(scope, command, arena, error);

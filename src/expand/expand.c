@@ -1,27 +1,27 @@
 /* All of expand.h but the command and its key. */
-#include "expand/expand.h"
+#include "expand/private.h"
 
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/command.h"
-#include "graph/tables.h"
 #include "recipe/keys.h"
 #include "recipe/link.h"
+#include "worker/contain.h"
 
 #include <ctype.h>
 
 /* Stands for what a preview does not know yet. It is not UTF-8, so no recipe holds it. */
 #define UNKNOWN "\xfe\x02"
 
+enum { SERVICE_READY_SECONDS = 600 };
+
 static bool substitute_unknown(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
                                struct error *error)
 {
-    struct lens *lens = (struct lens *)scope;
-    const struct expr *const *form = expr_if_form_parts(part);
-    if (form ? lens_take_branch(lens, form, arena, out, error) : expr_eval(part, lens->inner, arena, out, error))
+    struct substituter *outer = (struct substituter *)scope;
+    if (substituter_try(outer, part, arena, out, error))
         return true;
     *out = value_text(UNKNOWN);
-    return job_must_wait(&lens->frame->job, lens_reach(lens, part, arena), error);
+    return job_must_wait(outer->job, substituter_reach(outer, part, arena), error);
 }
 
 static bool blame_key(struct job_scope *scope, enum target_key key, struct error *error)
@@ -32,29 +32,29 @@ static bool blame_key(struct job_scope *scope, enum target_key key, struct error
     return job_blame(scope, error);
 }
 
-static bool add_paths(const struct formula *formula, struct scope *scope, const struct places *places,
-                      const char *folder, struct arena *arena, struct strings *paths, struct error *error)
+static bool add_paths(const struct formula *formula, struct scope *scope, const struct paths *paths, const char *folder,
+                      struct arena *arena, struct strings *found, struct error *error)
 {
     if (!formula)
         return true;
-    size_t kept = paths->len;
-    if (!formula_texts(formula, scope, arena, paths, error))
+    size_t kept = found->len;
+    if (!formula_texts(formula, scope, arena, found, error))
         return false;
-    for (size_t i = kept; i < paths->len; i++) {
-        const char *path = paths->items[i];
+    for (size_t i = kept; i < found->len; i++) {
+        const char *path = found->items[i];
         if (!*path)
             return formula_refuse(formula, "a list of paths", value_text(path), error);
         if (!scope->substitute || !strstr(path, UNKNOWN))
-            paths->items[kept++] = places_resolve(places, arena, folder, path);
+            found->items[kept++] = paths_resolve(paths, arena, folder, path);
     }
-    paths->len = kept;
+    found->len = kept;
     return true;
 }
 
 static bool add_stamps(struct job_scope *job, enum expansion how, struct arena *arena, struct declared *declared,
                        struct error *error)
 {
-    VEC_EACH (key, &job_frame(job)->target->keys->stamps) {
+    VEC_EACH (key, &job->target->keys->stamps) {
         struct stamp stamp = {.name = key->name};
         if (!formula_texts(key->command, &job->scope, arena, &stamp.argv, error)) {
             if (how != EXPAND_PREVIEW || !job_must_wait(job, key->command->reach, error))
@@ -69,21 +69,21 @@ static bool add_stamps(struct job_scope *job, enum expansion how, struct arena *
 bool expand_declared(struct job_scope *scope, enum expansion how, struct arena *arena, struct declared *declared,
                      struct error *error)
 {
-    struct formula *const *of = job_frame(scope)->target->keys->of;
-    const char *root = scope->places.root;
-    struct lens lens;
+    struct formula *const *of = scope->target->keys->of;
+    const char *root = scope->paths.root;
+    struct substituter outer;
     struct scope *names = &scope->scope;
     if (how == EXPAND_PREVIEW) {
-        lens = lens_make(scope, names, substitute_unknown);
-        names = &lens.scope;
+        outer = substituter_make(scope, names, substitute_unknown);
+        names = &outer.scope;
     }
-    const struct places *places = &scope->places;
+    const struct paths *paths = &scope->paths;
     *declared = (struct declared){0};
-    if (!add_paths(of[KEY_DEFAULT_INPUTS], names, places, root, arena, &declared->inputs, error) ||
-        !add_paths(of[KEY_INPUTS], names, places, root, arena, &declared->inputs, error) ||
-        !add_paths(of[KEY_DEFAULT_IGNORE], names, places, root, arena, &declared->ignore, error) ||
-        !add_paths(of[KEY_IGNORE], names, places, root, arena, &declared->ignore, error) ||
-        !add_paths(of[KEY_OUTPUTS], names, places, places->dir, arena, &declared->outputs, error) ||
+    if (!add_paths(of[KEY_DEFAULT_INPUTS], names, paths, root, arena, &declared->inputs, error) ||
+        !add_paths(of[KEY_INPUTS], names, paths, root, arena, &declared->inputs, error) ||
+        !add_paths(of[KEY_DEFAULT_IGNORE], names, paths, root, arena, &declared->ignore, error) ||
+        !add_paths(of[KEY_IGNORE], names, paths, root, arena, &declared->ignore, error) ||
+        !add_paths(of[KEY_OUTPUTS], names, paths, paths->dir, arena, &declared->outputs, error) ||
         !add_stamps(scope, how, arena, declared, error))
         return job_blame(scope, error);
     /* An `if` form that gives nothing declares nothing, whereas [] declares that nothing counts. */
@@ -128,12 +128,16 @@ static bool add_uses(struct job_scope *scope, struct arena *arena, struct limits
 
 bool expand_limits(struct job_scope *scope, struct arena *arena, struct limits *limits, struct error *error)
 {
-    *limits = (struct limits){0};
+    *limits = (struct limits){.grace = CONTAIN_GRACE_SECONDS};
+    if (graph_target(scope->graph, scope->job)->serves)
+        limits->timeout = SERVICE_READY_SECONDS;
     struct scope *names = &scope->scope;
     if (!add_uses(scope, arena, limits, error))
         return blame_key(scope, KEY_USES, error);
     if (!formula_seconds(job_key(scope, KEY_TIMEOUT), names, arena, &limits->timeout, error))
         return blame_key(scope, KEY_TIMEOUT, error);
+    if (!formula_seconds(job_key(scope, KEY_GRACE), names, arena, &limits->grace, error))
+        return blame_key(scope, KEY_GRACE, error);
     return formula_seconds(job_key(scope, KEY_STALL), names, arena, &limits->stall, error) ||
            blame_key(scope, KEY_STALL, error);
 }
@@ -148,7 +152,7 @@ static bool read_destination(struct job_scope *scope, struct value as, struct ar
     if (!formula_as_text(formula, as, arena, &text, error))
         return false;
     const char *tidy = path_tidy(arena, text);
-    item->as = *tidy == '/' ? path_below(scope->places.output, tidy) : tidy;
+    item->as = *tidy == '/' ? path_below(scope->paths.output, tidy) : tidy;
     if (!item->as || !path_stays_inside(item->as) || text_equal(item->as, ".") || path_below(".xbench", item->as))
         return FAIL_AT(error, formula->node->at, "'as' must name a file inside the output folder, not '%s'", text);
     return true;
@@ -172,7 +176,7 @@ static bool add_publication(struct job_scope *scope, struct value value, struct 
     struct publication item = {0};
     const char *text;
     if (!formula_as_text(formula, value.kind == VALUE_MAP ? value_get(value, "file") : value, arena, &text, error) ||
-        !command_name_in_folder(formula, scope->places.dir, text, arena, &item.file, error) ||
+        !command_name_in_folder(formula, scope->paths.dir, text, arena, &item.file, error) ||
         !read_destination(scope, value_get(value, "as"), arena, &item, error))
         return false;
     VEC_ADD(arena, publish, item);
@@ -211,14 +215,13 @@ struct value command_plain_numbers(struct value value, struct arena *arena)
 bool expand_read_names(struct job_scope *scope, struct arena *arena, struct value *bindings, struct value *lets,
                        struct error *error)
 {
-    struct job_frame *frame = job_frame(scope);
-    const struct target_uses *uses = &frame->target->keys->uses;
+    const struct target_uses *uses = &scope->target->keys->uses;
     struct fields bound = {0}, late = {0};
     VEC_EACH (binding, &uses->bindings) {
         struct field field = {.name = binding->label};
         if (!scope->scope.lookup(&scope->scope, &binding->use, arena, &field.value, error)) {
             error_locate(error, binding->use.at);
-            job_must_wait(scope, names_find(frame->resolver.names, binding->use.name)->reach, error);
+            job_must_wait(scope, names_find(scope->resolver->names, binding->use.name)->reach, error);
             return job_blame(scope, error);
         }
         field.value = command_plain_numbers(field.value, arena);
@@ -226,7 +229,7 @@ bool expand_read_names(struct job_scope *scope, struct arena *arena, struct valu
     }
     VEC_EACH (name, &uses->result_lets)
         VEC_ADD(arena, &late,
-                (struct field){(*name)->text, node_to_value(arena, resolver_formula(&frame->resolver, *name)->node)});
+                (struct field){(*name)->text, node_to_value(arena, resolver_formula(scope->resolver, *name)->node)});
     *bindings = value_map(bound.items, bound.len);
     *lets = value_map(late.items, late.len);
     return true;
@@ -303,4 +306,41 @@ bool expand_slurm(struct job_scope *scope, struct arena *arena, struct value *op
     *options = value_map(fields.items, fields.len);
     return expand_slurm_pack(*options) ||
            FAIL_AT(error, formula->node->at, "'pack' must be a count of jobs, from 1 to 999999");
+}
+
+static bool try_late_keys(const struct graph *graph, uint32_t job, struct arena *scratch, struct error *error)
+{
+    struct job_scope *scope = job_scope_new(scratch, graph, job);
+    struct limits limits;
+    struct publications publish;
+    struct value options;
+    return (expand_limits(scope, scratch, &limits, error) || error->kind == ERROR_NOT_YET) &&
+           (expand_publish(scope, scratch, &publish, error) || error->kind == ERROR_NOT_YET) &&
+           (expand_slurm(scope, scratch, &options, error) || error->kind == ERROR_NOT_YET);
+}
+
+static bool limits_vary(const struct target *target)
+{
+    static const enum target_key keys[] = {KEY_TIMEOUT, KEY_STALL, KEY_GRACE, KEY_USES, KEY_SLURM};
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (target->keys->of[keys[i]] && target->keys->of[keys[i]]->reach.axes)
+            return true;
+    return false;
+}
+
+bool expand_check(const struct graph *graph, struct error *error)
+{
+    struct arena scratch = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < graph->recipe->targets.len; i++) {
+        const struct target *target = &graph->recipe->targets.items[i];
+        const struct ids *jobs = &graph->target_jobs[i];
+        size_t step = limits_vary(target) ? target->repeat : jobs->len;
+        for (size_t nth = 0; ok && nth < jobs->len; nth += step) {
+            ok = try_late_keys(graph, jobs->items[nth], &scratch, error);
+            arena_reset(&scratch);
+        }
+    }
+    arena_release(&scratch);
+    return ok;
 }

@@ -3,6 +3,9 @@
 
 #include "expand/job_scope.h"
 
+/* Tries the keys that would otherwise be evaluated only once a job starts. Call it after graph_build. */
+bool expand_check(const struct graph *graph, struct error *error);
+
 /* What a job runs. With no command, `argv` is empty. */
 struct command {
     struct strings argv;                   /* for `shell`: bash -e -o pipefail -c SCRIPT */
@@ -11,8 +14,10 @@ struct command {
     struct value env;                      /* a mapping to text, or to null for a variable to unset */
     struct value files;                    /* a mapping from names inside the job's folder to their content, as text */
     const char *stdin_path;                /* absolute and tidy, or NULL */
-    const char *stdout_name, *stderr_name; /* inside the job's folder, or NULL */
+    const char *stdout_name, *stderr_name; /* inside the job's folder; /dev/null; or NULL */
     const char *depfile;                   /* absolute and tidy, or NULL */
+    const char *revision;                  /* to check out first, or NULL */
+    const char *repository;                /* a folder in it, absolute and tidy */
     /* The values, as text, of the `keyed: false` parameters that the command uses. */
     struct strings unkeyed;
 };
@@ -27,7 +32,7 @@ bool expand_command(struct job_scope *scope, enum expansion how, struct arena *a
 
 /* The command as it counts in the run key, given the real one: a mapping with `argv`, and where they are not the
  * default `cwd`, `env` (sorted), `files`, `stdin`, `stdout`, `stderr`, `depfile`, `exclusive`, `warmup` and `prepare`.
- * Paths are folded (store/places.h), so that it is the same after a move to a folder with any name. It does not change
+ * Paths are folded (files/paths.h), so that it is the same after a move to a folder with any name. It does not change
  * with the job's devices, a `keyed: false` parameter, or the inherited part of a PATH that is extended. */
 bool expand_command_key(struct job_scope *scope, const struct command *real, struct arena *arena, struct value *key,
                         struct error *error);
@@ -54,6 +59,7 @@ struct resource_use {
 };
 
 struct limits {
+    double grace;
     double timeout, stall;         /* seconds; 0 for none */
     VEC(struct resource_use) uses; /* by the resource's number; an amount above what is listed is an error */
 };
@@ -71,7 +77,7 @@ struct publications {
 
 bool expand_publish(struct job_scope *scope, struct arena *arena, struct publications *publish, struct error *error);
 
-/* The outside names of the target's read plan, as struct reading takes them. Paths are not folded. */
+/* The outside names of the target's rules, as struct reading takes them. Paths are not folded. */
 bool expand_read_names(struct job_scope *scope, struct arena *arena, struct value *bindings, struct value *lets,
                        struct error *error);
 

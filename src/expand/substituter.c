@@ -1,34 +1,43 @@
-#include "graph/lens.h"
+#include "expand/private.h"
 
 static bool look_through(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,
                          struct error *error)
 {
-    struct scope *inner = ((struct lens *)scope)->inner;
+    struct scope *inner = ((struct substituter *)scope)->inner;
     return inner->lookup(inner, use, arena, out, error);
 }
 
-struct lens lens_make(struct job_scope *job, struct scope *inner, lens_substitute *substitute)
+struct substituter substituter_make(struct job_scope *job, struct scope *inner, substitute_function *substitute)
 {
-    return (struct lens){.scope = {.lookup = look_through, .substitute = substitute, .root = inner->root},
-                         .inner = inner,
-                         .frame = job_frame(job),
-                         .resolver = &job_frame(job)->resolver};
+    return (struct substituter){.scope = {.lookup = look_through, .substitute = substitute, .root = inner->root},
+                                .inner = inner,
+                                .job = job,
+                                .resolver = job->resolver};
 }
 
-struct reach lens_reach(const struct lens *lens, const struct expr *part, struct arena *arena)
+struct reach substituter_reach(const struct substituter *outer, const struct expr *part, struct arena *arena)
 {
     struct name_uses uses = {0};
     expr_names(part, arena, &uses);
-    struct reach reach = names_reach(lens->resolver->names, &uses);
+    struct reach reach = names_reach(outer->resolver->names, &uses);
     reach.flags |= expr_reads_files(part) ? REACH_FILES : 0;
     return reach;
 }
 
-bool lens_take_branch(struct lens *lens, const struct expr *const *form, struct arena *arena, struct value *out,
-                      struct error *error)
+bool substituter_take_branch(struct substituter *outer, const struct expr *const *form, struct arena *arena,
+                             struct value *out, struct error *error)
 {
-    return expr_eval(form[0], lens->inner, arena, out, error) &&
-           expr_eval(form[value_is_true(*out) ? 1 : 2], &lens->scope, arena, out, error);
+    return expr_eval(form[0], outer->inner, arena, out, error) &&
+           expr_eval(form[value_is_true(*out) ? 1 : 2], &outer->scope, arena, out, error);
+}
+
+bool substituter_try(struct substituter *outer, const struct expr *part, struct arena *arena, struct value *out,
+                     struct error *error)
+{
+    const struct expr *const *form = expr_if_form_parts(part);
+    if (form)
+        return substituter_take_branch(outer, form, arena, out, error);
+    return expr_eval(part, outer->inner, arena, out, error);
 }
 
 /* The formula of the `let`, default or field that a substitution consists of; or NULL. */
@@ -42,20 +51,19 @@ static const struct formula *sole_formula(const struct resolver *resolver, const
     return name ? resolver_formula(resolver, name) : NULL;
 }
 
-bool lens_preview(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
-                  struct error *error)
+bool substituter_preview(struct scope *scope, const struct expr *part, struct arena *arena, struct value *out,
+                         struct error *error)
 {
-    struct lens *lens = (struct lens *)scope;
-    const struct expr *const *form = expr_if_form_parts(part);
-    if (form ? lens_take_branch(lens, form, arena, out, error) : expr_eval(part, lens->inner, arena, out, error))
+    struct substituter *outer = (struct substituter *)scope;
+    if (substituter_try(outer, part, arena, out, error))
         return true;
-    if (!job_must_wait(&lens->frame->job, lens_reach(lens, part, arena), error))
+    if (!job_must_wait(outer->job, substituter_reach(outer, part, arena), error))
         return false;
     struct buf described = {0};
     expr_describe(part, &described);
     const char *text = buf_finish(&described, arena);
     /* Of a `let`, all that is known can be shown. */
-    const struct formula *formula = sole_formula(lens->resolver, text, arena);
+    const struct formula *formula = sole_formula(outer->resolver, text, arena);
     if (!formula || !expr_eval(formula->expr, scope, arena, out, error))
         *out = value_text(text);
     return true;
@@ -66,8 +74,8 @@ bool lens_preview(struct scope *scope, const struct expr *part, struct arena *ar
 enum { TOKEN_DIGITS = 9 };
 
 struct sketch {
-    struct lens lens;
-    struct lens shown; /* gives the stand-ins */
+    struct substituter outer;
+    struct substituter shown; /* gives the stand-ins */
     struct strings held;
 };
 
@@ -77,24 +85,24 @@ static bool substitute_token(struct scope *scope, const struct expr *part, struc
     struct sketch *sketch = (struct sketch *)scope;
     const struct expr *const *form = expr_if_form_parts(part);
     if (form)
-        return lens_take_branch(&sketch->lens, form, arena, out, error);
-    bool is_known = expr_eval(part, sketch->lens.inner, arena, out, error);
+        return substituter_take_branch(&sketch->outer, form, arena, out, error);
+    bool is_known = expr_eval(part, sketch->outer.inner, arena, out, error);
     if (!is_known && !expr_eval(part, &sketch->shown.scope, arena, out, error))
         return false;
-    if (out->kind == VALUE_TEXT && (!is_known || lens_reach(&sketch->lens, part, arena).flags & REACH_DEVICE)) {
+    if (out->kind == VALUE_TEXT && (!is_known || substituter_reach(&sketch->outer, part, arena).flags & REACH_DEVICE)) {
         VEC_ADD(arena, &sketch->held, out->text);
         *out = value_text(arena_printf(arena, TOKEN_START "%0*zu", TOKEN_DIGITS, sketch->held.len - 1));
     }
     return true;
 }
 
-bool lens_sketch_script(struct job_scope *job, const struct formula *shell, bool previews, struct arena *arena,
-                        const char **script, struct error *error)
+bool substituter_sketch_script(struct job_scope *job, const struct formula *shell, bool previews, struct arena *arena,
+                               const char **script, struct error *error)
 {
-    struct sketch sketch = {.lens = lens_make(job, &job->scope, substitute_token),
-                            .shown = lens_make(job, &job->scope, previews ? lens_preview : NULL)};
+    struct sketch sketch = {.outer = substituter_make(job, &job->scope, substitute_token),
+                            .shown = substituter_make(job, &job->scope, previews ? substituter_preview : NULL)};
     const char *rest = "";
-    if (!formula_text(shell, &sketch.lens.scope, arena, &rest, error))
+    if (!formula_text(shell, &sketch.outer.scope, arena, &rest, error))
         return false;
     struct buf text = {0};
     for (size_t i = 0; i < sketch.held.len; i++) {

@@ -1,6 +1,6 @@
 /* `env` is evaluated with a mark in place of each search path that it substitutes. The mark comes through `let` names
  * and forms as the value would, and afterwards it shows where the inherited part went. */
-#include "graph/variables.h"
+#include "expand/private.h"
 
 #include "base/text.h"
 
@@ -10,7 +10,7 @@
 
 struct marking_scope {
     struct scope scope;
-    struct job_frame *frame;
+    struct job_scope *job;
     struct resolver resolver;
 };
 
@@ -18,8 +18,8 @@ static bool look_up_marked(struct scope *scope, const struct name_use *use, stru
                            struct error *error)
 {
     struct marking_scope *marking = (struct marking_scope *)scope;
-    struct scope *job = &marking->frame->job.scope;
-    const struct target_uses *uses = &marking->frame->target->keys->uses;
+    struct scope *job = &marking->job->scope;
+    const struct target_uses *uses = &marking->job->target->keys->uses;
     const struct name *name = names_find(marking->resolver.names, use->name);
     if (name && name->reach.flags & REACH_PATH)
         return resolver_lookup(&marking->resolver, name, use, out, error);
@@ -35,7 +35,7 @@ static bool look_up_marked(struct scope *scope, const struct name_use *use, stru
 
 static bool admit_for_job(struct scope *scope, const char *path, struct error *error)
 {
-    struct scope *job = &((struct marking_scope *)scope)->frame->job.scope;
+    struct scope *job = &((struct marking_scope *)scope)->job->scope;
     return !job->admit || job->admit(job, path, error);
 }
 
@@ -90,15 +90,6 @@ static bool unmark(const struct variable *variable, struct arena *arena, struct 
     return rest != NULL;
 }
 
-bool variable_check_name(const struct formula *formula, const char *name, struct error *error)
-{
-    if (!*name || strchr(name, '='))
-        return FAIL_AT(error, formula->node->at, "'%s' cannot be the name of a variable", name);
-    if (text_equal(name, "XBENCH_DIR") || text_equal(name, "XBENCH_CELL") || text_equal(name, "XBENCH_TARGET"))
-        return FAIL_AT(error, formula->node->at, "xbench sets %s itself", name);
-    return true;
-}
-
 static void set_variable(struct fields *fields, struct field field, struct arena *arena)
 {
     VEC_EACH (known, fields) {
@@ -142,21 +133,20 @@ static bool add_variables(const struct formula *formula, struct scope *scope, bo
     return true;
 }
 
-bool variables_expand(struct job_scope *scope, lens_substitute *substitute, bool for_key, struct arena *arena,
+bool variables_expand(struct job_scope *scope, substitute_function *substitute, bool for_key, struct arena *arena,
                       struct value *env, struct error *error)
 {
-    struct job_frame *frame = job_frame(scope);
     const struct formula *defaults = job_key(scope, KEY_DEFAULT_ENV), *own = job_key(scope, KEY_ENV);
     *env = value_map(NULL, 0);
     if (!defaults && !own)
         return true;
     struct marking_scope marking = {
-        {.lookup = look_up_marked, .admit = admit_for_job, .root = scope->scope.root}, frame, frame->resolver};
+        {.lookup = look_up_marked, .admit = admit_for_job, .root = scope->scope.root}, scope, *scope->resolver};
     marking.resolver.scope = &marking.scope;
     marking.resolver.remembered = NULL;
-    struct scope *inner = frame->target->keys->uses.search_paths.len ? &marking.scope : &scope->scope;
-    struct lens lens = lens_make(scope, inner, substitute);
-    struct scope *outer = substitute ? &lens.scope : inner;
+    struct scope *inner = scope->target->keys->uses.search_paths.len ? &marking.scope : &scope->scope;
+    struct substituter substituter = substituter_make(scope, inner, substitute);
+    struct scope *outer = substitute ? &substituter.scope : inner;
     struct fields fields = {0};
     if (!add_variables(defaults, outer, for_key, arena, &fields, error) ||
         !add_variables(own, outer, for_key, arena, &fields, error))

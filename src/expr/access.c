@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 static size_t character_length(const char *text, size_t len)
 {
@@ -135,17 +136,12 @@ bool access_index(struct eval *eval, struct value subject, struct value index, s
     return true;
 }
 
-static int64_t clamp(int64_t number, int64_t least, int64_t most)
-{
-    return number < least ? least : number > most ? most : number;
-}
-
 static int64_t slice_bound(struct value bound, int64_t absent, int64_t len, bool backward)
 {
     if (bound.kind == VALUE_NULL)
         return absent;
     int64_t at = eval_integer(bound);
-    return clamp(at < 0 ? at + len : at, -backward, len - backward);
+    return MIN(MAX(at + (at < 0) * len, -backward), len - backward);
 }
 
 static bool take_steps(struct eval *eval, struct value subject, int64_t start, int64_t step, int64_t count,
@@ -168,14 +164,14 @@ bool access_slice(struct eval *eval, struct value subject, const struct value *b
     for (size_t i = 0; i < 3; i++)
         if (bounds[i].kind != VALUE_NULL && !eval_is_integer(bounds[i]))
             return eval_wrong_kind(eval, "a slice", "integers", bounds[i]);
-    int64_t step = bounds[2].kind == VALUE_NULL ? 1 : clamp(eval_integer(bounds[2]), -len - 1, len + 1);
+    int64_t step = bounds[2].kind == VALUE_NULL ? 1 : MIN(MAX(eval_integer(bounds[2]), -len - 1), len + 1);
     if (step == 0)
         return FAIL(eval->error, "the step of a slice cannot be zero");
     bool backward = step < 0;
     int64_t start = slice_bound(bounds[0], backward ? len - 1 : 0, len, backward);
     int64_t stop = slice_bound(bounds[1], backward ? -1 : len, len, backward);
     int64_t span = backward ? start - stop : stop - start;
-    int64_t count = span > 0 ? (span - 1) / (backward ? -step : step) + 1 : 0;
+    int64_t count = span > 0 ? (span - 1) / llabs(step) + 1 : 0;
     return step == 1 ? take_run(eval, subject, (size_t)start, (size_t)count, out)
                      : take_steps(eval, subject, start, step, count, out);
 }

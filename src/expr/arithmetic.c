@@ -10,7 +10,8 @@ bool arithmetic_overflow(struct eval *eval)
 /* Divides with more bits than a double has, and lets the last one show a remainder, so that rounding happens once. */
 double arithmetic_quotient(__int128 dividend, int64_t divisor)
 {
-    unsigned __int128 top = dividend < 0 ? -dividend : dividend, bottom = divisor < 0 ? -(__int128)divisor : divisor;
+    unsigned __int128 top = (unsigned __int128)(dividend < 0 ? -dividend : dividend);
+    unsigned __int128 bottom = divisor < 0 ? -(uint64_t)divisor : (uint64_t)divisor;
     if ((top | bottom) >> 53 == 0 || top == 0 || bottom == 0)
         return (double)dividend / (double)divisor;
     int shift = 0;
@@ -44,7 +45,7 @@ static bool integer_result(enum operator_kind op, int64_t a, int64_t b, int64_t 
         if (b == -1)
             return integer_result(OP_MULTIPLY, a, op == OP_MODULO ? 0 : -1, result);
         bool rounded_up = a % b != 0 && (a < 0) != (b < 0);
-        *result = op == OP_MODULO ? a % b + (rounded_up ? b : 0) : a / b - rounded_up;
+        *result = op == OP_MODULO ? a % b + rounded_up * b : a / b - rounded_up;
         return true;
     }
 }
@@ -61,14 +62,18 @@ static double float_floor_division(enum operator_kind op, double a, double b)
     return quotient == 0 ? copysign(0, a / b) : floor(quotient) + (quotient - floor(quotient) > 0.5);
 }
 
+static double float_result(enum operator_kind op, double a, double b)
+{
+    if (op == OP_ADD || op == OP_SUBTRACT)
+        return op == OP_ADD ? a + b : a - b;
+    if (op == OP_MULTIPLY || op == OP_DIVIDE)
+        return op == OP_MULTIPLY ? a * b : a / b;
+    return op == OP_POWER ? pow(a, b) : float_floor_division(op, a, b);
+}
+
 static bool apply_floats(struct eval *eval, enum operator_kind op, double a, double b, struct value *out)
 {
-    double result = op == OP_ADD        ? a + b
-                    : op == OP_SUBTRACT ? a - b
-                    : op == OP_MULTIPLY ? a * b
-                    : op == OP_DIVIDE   ? a / b
-                    : op == OP_POWER    ? pow(a, b)
-                                        : float_floor_division(op, a, b);
+    double result = float_result(op, a, b);
     if (isfinite(a) && isfinite(b) && !isfinite(result))
         return op == OP_POWER && isnan(result) ? FAIL(eval->error, "a negative number has no fractional power")
                                                : arithmetic_overflow(eval);
@@ -105,7 +110,9 @@ static bool join_lists(struct eval *eval, struct value a, struct value b, struct
 static bool repeat(struct eval *eval, struct value unit, int64_t times, struct value *out)
 {
     /* More than UINT32_MAX is beyond every limit, and less cannot overflow. */
-    uint64_t count = times < 0 || unit.len == 0 ? 0 : times > UINT32_MAX ? UINT32_MAX : (uint64_t)times;
+    uint64_t count = times > UINT32_MAX ? UINT32_MAX : (uint64_t)times;
+    if (times < 0 || unit.len == 0)
+        count = 0;
     uint64_t len = count * unit.len;
     if (unit.kind == VALUE_TEXT) {
         char *text;

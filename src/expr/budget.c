@@ -36,7 +36,7 @@ bool budget_bytes(struct eval *eval, uint64_t bytes)
            FAIL(eval->error, "the expression needs too much memory: the limit is 512 MiB");
 }
 
-bool budget_count(struct eval *eval, uint64_t count)
+static bool budget_count(struct eval *eval, uint64_t count)
 {
     return count <= VALUE_MOST_ITEMS || FAIL(eval->error, "too many items: the limit for a list is 10 million");
 }

@@ -1,5 +1,7 @@
 #include "expr/compare.h"
 
+#include "table/units.h"
+
 #include <math.h>
 
 static bool compare_equal(struct eval *eval, struct value a, struct value b, bool *equal)
@@ -12,7 +14,7 @@ static bool compare_equal(struct eval *eval, struct value a, struct value b, boo
 
 static enum order order_of(int difference)
 {
-    return difference < 0 ? ORDER_BELOW : difference > 0 ? ORDER_ABOVE : ORDER_SAME;
+    return (enum order)((difference > 0) - (difference < 0));
 }
 
 static bool order_lists(struct eval *eval, struct value a, struct value b, enum order *order)
@@ -35,7 +37,8 @@ bool compare_order(struct eval *eval, struct value a, struct value b, enum order
         return budget_steps(eval, 1);
     }
     if (a.kind == VALUE_TEXT && b.kind == VALUE_TEXT) {
-        *order = order_of(value_compare(a, b));
+        bool by_size = eval->scope->orders_by_size && units_is_quantity(a) && units_is_quantity(b);
+        *order = order_of(by_size ? units_compare(a, b) : value_compare(a, b));
         return budget_compare(eval, a.len < b.len ? a : b);
     }
     if (a.kind == VALUE_LIST && b.kind == VALUE_LIST)

@@ -1,4 +1,4 @@
-/* == != < <= > >= in and not in, with Python's results. */
+/* == != < <= > >= in and not in, with Python's results, except in a scope that orders by size. */
 #pragma once
 
 #include "expr/eval.h"

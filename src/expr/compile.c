@@ -1,5 +1,6 @@
 #include "expr/compile.h"
 
+#include "base/order.h"
 #include "base/text.h"
 #include "expr/lexer.h"
 #include "expr/parser.h"
@@ -102,28 +103,21 @@ static bool add_loops(struct arena *arena, const struct node *map, struct exprs 
     return true;
 }
 
-enum visit { UNSEEN, OPEN, CLOSED };
-
-static bool check_no_cycle(struct arena *arena, const struct expr *let, size_t index, enum visit *visits,
-                           struct error *error)
+static bool check_no_cycle(struct arena *arena, const struct expr *let, struct error *error)
 {
-    struct name_uses uses = {0};
-    visits[index] = OPEN;
-    expr_names(let->parts[index], arena, &uses);
-    VEC_EACH (use, &uses) {
-        size_t other = 0;
-        while (other < let->count && !text_equal(let->names.items[other], use->name))
-            other++;
-        if (other == let->count || visits[other] == CLOSED)
-            continue;
-        if (visits[other] == OPEN)
-            return FAIL_AT(error, use->at, "a cycle in 'let': '%s' uses '%s', which depends on it",
-                           let->names.items[index], use->name);
-        if (!check_no_cycle(arena, let, other, visits, error))
-            return false;
+    struct order_node *nodes = ARENA_ARRAY(arena, struct order_node, let->count);
+    for (size_t i = 0; i < let->names.len; i++) {
+        struct name_uses uses = {0};
+        nodes[i].name = let->names.items[i];
+        expr_names(let->parts[i], arena, &uses);
+        VEC_EACH (use, &uses)
+            for (uint32_t other = 0; other < let->count; other++)
+                if (text_equal(let->names.items[other], use->name))
+                    VEC_ADD(arena, &nodes[i].edges, {other, use->at});
     }
-    visits[index] = CLOSED;
-    return true;
+    struct cycle cycle;
+    return order_nodes(arena, nodes, let->count, &(struct ids){0}, &cycle) ||
+           FAIL_AT(error, cycle.at, "a cycle in 'let': '%s' uses '%s', which depends on it", cycle.last, cycle.first);
 }
 
 static bool add_lets(struct arena *arena, const struct node *map, const struct node *loops, struct exprs *clauses,
@@ -134,15 +128,11 @@ static bool add_lets(struct arena *arena, const struct node *map, const struct n
         return false;
     struct expr *let = tree_new(arena, EXPR_LET, map->at, parts.items, parts.len);
     let->names = keys_of(arena, map);
-    enum visit *visits = ARENA_ARRAY(arena, enum visit, parts.len);
-    for (size_t i = 0; i < parts.len; i++) {
+    for (size_t i = 0; i < parts.len; i++)
         if (node_entry(loops, map->entries[i].name))
             return FAIL_AT(error, map->entries[i].at, "'%s' is a name of both 'for' and 'let'", map->entries[i].name);
-        if (visits[i] == UNSEEN && !check_no_cycle(arena, let, i, visits, error))
-            return false;
-    }
     VEC_ADD(arena, clauses, let);
-    return true;
+    return check_no_cycle(arena, let, error);
 }
 
 static bool add_filter(struct arena *arena, const struct node *where, struct exprs *clauses, struct error *error)

@@ -25,6 +25,13 @@ struct eval {
 
 bool eval_part(struct eval *eval, const struct expr *expr, struct value *out);
 
+/* The kinds that have a file of their own. */
+bool script_eval(struct eval *eval, const struct expr *expr, struct value *out);
+bool series_eval(struct eval *eval, const struct expr *expr, struct value *out);
+bool words_eval(struct eval *eval, const struct expr *expr, struct value *out);
+/* Appends a value's words, as text: none for null, and those of each item for a list. */
+bool words_add(struct eval *eval, struct value value, struct values *words);
+
 /* Fails with "WHAT needs WANTED, not KIND", which is ERROR_NULL for a null. */
 bool eval_wrong_kind(struct eval *eval, const char *what, const char *wanted, struct value value);
 /* The text of a boolean, a number or text. False, with no error set, for other kinds. */
@@ -54,8 +61,6 @@ bool budget_steps(struct eval *eval, uint64_t steps);
 bool budget_compare(struct eval *eval, struct value value);
 /* Whether so many more bytes may be taken from the arena. */
 bool budget_bytes(struct eval *eval, uint64_t bytes);
-/* Whether a list may have so many items. */
-bool budget_count(struct eval *eval, uint64_t count);
 /* These allocate, if the limits allow. Text gets its NUL. */
 bool budget_list(struct eval *eval, uint64_t count, struct value **items);
 bool budget_text(struct eval *eval, uint64_t len, char **text);

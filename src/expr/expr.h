@@ -17,6 +17,17 @@ struct name_uses {
     VEC_FIELDS(struct name_use);
 };
 
+struct name_test {
+    const char *name;
+    struct value value;
+    bool denies; /* by != or not in */
+    struct position at;
+};
+
+struct name_tests {
+    VEC_FIELDS(struct name_test);
+};
+
 /* Gives names their meaning. Put it first in a larger struct. */
 struct scope {
     /* Gives the value of the name or, if use->field is set, of that field of it. */
@@ -29,7 +40,13 @@ struct scope {
     /* Optional. Told the absolute path before sha256() or load() reads it or exists() looks for it, and each path that
      * glob() finds. It may refuse. */
     bool (*admit)(struct scope *scope, const char *path, struct error *error);
-    const char *root; /* where relative paths start */
+    /* Optional. Where those functions are to look in place of an absolute path or pattern, or else `path`. */
+    const char *(*locate)(struct scope *scope, const char *path, struct arena *arena);
+    const char *root;  /* where relative paths start */
+    bool outlasts_run; /* the value is kept in a record, so it may not depend on where a branch is now */
+    /* Texts such as 71 W are ordered by size. That is for results only: stored keys hold the commands that Python's
+     * order gave. */
+    bool orders_by_size;
 };
 
 /* For a lookup that has the value of use->name: applies use->field, if there is one. */
@@ -58,8 +75,11 @@ bool expr_eval(const struct expr *expr, struct scope *scope, struct arena *arena
 void expr_names(const struct expr *expr, struct arena *arena, struct name_uses *uses);
 /* As expr_names, but only the uses that are computed with: all but those that make up a whole substitution. */
 void expr_computed_names(const struct expr *expr, struct arena *arena, struct name_uses *uses);
-/* Appends each test of whether a name equals, or is among, text that is written out. That text is the `field`. */
-void expr_text_tests(const struct expr *expr, struct arena *arena, struct name_uses *tests);
+/* Appends each test of whether a name equals, or is among, values that are written out. */
+void expr_name_tests(const struct expr *expr, struct arena *arena, struct name_tests *tests);
+/* For a condition: the name that is all of it, or NULL; and whether it is a comparison or a `not`. */
+const struct name_use *expr_sole_name(const struct expr *condition);
+bool expr_gives_boolean(const struct expr *condition);
 /* Whether it calls a function that looks at the file system. */
 bool expr_reads_files(const struct expr *expr);
 /* Appends text that tells this expression from every other. For a substitution that is how it was written, with its $.

@@ -1,8 +1,8 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/read_hook.h"
 #include "base/text.h"
-#include "base/witness.h"
 #include "expr/functions.h"
 #include "format/json.h"
 #include "format/read_table.h"
@@ -15,7 +15,7 @@
 
 enum { STEPS_PER_FILE = 100 };
 
-static bool apply_basename(const struct arguments *arguments, struct value *out)
+static bool apply_basename(const struct call_arguments *arguments, struct value *out)
 {
     const char *path;
     if (!argument_string(arguments, 0, &path))
@@ -24,7 +24,7 @@ static bool apply_basename(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool apply_dirname(const struct arguments *arguments, struct value *out)
+static bool apply_dirname(const struct call_arguments *arguments, struct value *out)
 {
     const char *path;
     if (!argument_string(arguments, 0, &path))
@@ -33,7 +33,7 @@ static bool apply_dirname(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool apply_stem(const struct arguments *arguments, struct value *out)
+static bool apply_stem(const struct call_arguments *arguments, struct value *out)
 {
     const char *path;
     if (!argument_string(arguments, 0, &path))
@@ -53,19 +53,24 @@ static bool admit(struct eval *eval, const char *path)
            (!eval->scope->admit || eval->scope->admit(eval->scope, path, eval->error));
 }
 
-static bool argument_path(const struct arguments *arguments, const char **path)
+static const char *locate(const struct eval *eval, const char *path)
+{
+    return eval->scope->locate ? eval->scope->locate(eval->scope, path, eval->arena) : path;
+}
+
+static bool argument_path(const struct call_arguments *arguments, const char **path)
 {
     struct eval *eval = arguments->eval;
     if (!argument_string(arguments, 0, path))
         return false;
     if (!**path)
         return FAIL(eval->error, "%s() needs a path that is not empty", arguments->call->function->name);
-    *path = path_resolve(eval->arena, root_of(eval), *path);
-    witness_tell(WITNESS_FILE, *path);
+    *path = locate(eval, path_resolve(eval->arena, root_of(eval), *path));
+    read_hook_tell(READ_OF_FILE, *path);
     return admit(eval, *path);
 }
 
-static bool apply_exists(const struct arguments *arguments, struct value *out)
+static bool apply_exists(const struct call_arguments *arguments, struct value *out)
 {
     const char *path;
     *out = value_bool(false);
@@ -77,21 +82,28 @@ static bool apply_exists(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool apply_glob(const struct arguments *arguments, struct value *out)
+static bool apply_glob(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     struct glob_options options = {.base = root_of(eval)};
-    struct strings paths = {0};
+    struct strings found = {0}, paths = {0};
     const char *pattern;
     if (!argument_string(arguments, 0, &pattern) || !budget_steps(eval, STEPS_PER_FILE))
         return false;
-    witness_tell(WITNESS_GLOB, path_resolve(eval->arena, options.base, pattern));
-    if (*pattern && !glob_expand(path_tidy(eval->arena, pattern), &options, eval->arena, &paths, eval->error))
+    const char *absolute = path_resolve(eval->arena, options.base, pattern), *moved = locate(eval, absolute);
+    read_hook_tell(READ_OF_GLOB, moved);
+    if (*pattern && !glob_expand(moved == absolute ? path_tidy(eval->arena, pattern) : moved, &options, eval->arena,
+                                 &found, eval->error))
         return false;
-    strings_sort_unique(&paths);
-    VEC_EACH (path, &paths)
-        if (!admit(eval, path_resolve(eval->arena, options.base, *path)))
+    strings_sort_unique(&found);
+    VEC_EACH (path, &found) {
+        absolute = path_resolve(eval->arena, options.base, *path);
+        moved = locate(eval, absolute);
+        if (!admit(eval, moved))
             return false;
+        if (moved == absolute || file_exists(moved))
+            VEC_ADD(eval->arena, &paths, *path);
+    }
     *out = value_from_strings(eval->arena, &paths);
     return true;
 }
@@ -101,17 +113,14 @@ static bool digest(int fd, char *hex)
     SHA2_CTX context;
     uint8_t block[64 * 1024];
     SHA256Init(&context);
-    for (ssize_t got; (got = read(fd, block, sizeof block)) != 0;) {
-        if (got > 0)
-            SHA256Update(&context, block, (size_t)got);
-        else if (errno != EINTR)
-            return false;
-    }
+    ssize_t got;
+    while ((got = TEMP_FAILURE_RETRY(read(fd, block, sizeof block))) > 0)
+        SHA256Update(&context, block, (size_t)got);
     SHA256End(&context, hex);
-    return true;
+    return got == 0;
 }
 
-static bool apply_sha256(const struct arguments *arguments, struct value *out)
+static bool apply_sha256(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     const char *path;
@@ -126,7 +135,7 @@ static bool apply_sha256(const struct arguments *arguments, struct value *out)
 }
 
 /* After the path come pairs of an option's name and its value. */
-static bool read_options(const struct arguments *arguments, struct table_options *options)
+static bool read_options(const struct call_arguments *arguments, struct table_options *options)
 {
     static const char *const names[] = {"separator", "decimal", "header", "totals", "json"};
     const char **places[] = {&options->separator, &options->decimal, &options->header, &options->totals,
@@ -146,7 +155,10 @@ static bool read_options(const struct arguments *arguments, struct table_options
         }
         if (*places[i] || at + 1 == arguments->count)
             return FAIL(error, "load() needs one value for its option '%s'", name);
-        if (!argument_string(arguments, at + 1, places[i]))
+        struct value given = arguments->values[at + 1];
+        if (places[i] == &options->header && given.kind == VALUE_BOOL && !given.boolean)
+            options->no_header = true;
+        else if (!argument_string(arguments, at + 1, places[i]))
             return false;
     }
     return true;
@@ -178,7 +190,7 @@ static bool load(struct arena *arena, const char *path, struct value *out, struc
     return load_table(arena, path, NULL, out, error);
 }
 
-static bool apply_load(const struct arguments *arguments, struct value *out)
+static bool apply_load(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     const char *path;

@@ -8,7 +8,7 @@
 
 enum { MOST_WIDTH = 10000 };
 
-struct spec {
+struct format_spec {
     const char *fill; /* NULL if not given */
     size_t fill_len;
     char align, sign, grouping, type;
@@ -30,9 +30,9 @@ static int take_count(const char **at)
     return count;
 }
 
-static bool parse_spec(const char *at, struct spec *spec)
+static bool parse_spec(const char *at, struct format_spec *spec)
 {
-    *spec = (struct spec){.precision = -1};
+    *spec = (struct format_spec){.precision = -1};
     size_t first = access_character_offset(at, strlen(at), 1);
     if (at[first] && strchr("<>=^", at[first])) {
         spec->fill = at;
@@ -56,22 +56,25 @@ static bool parse_spec(const char *at, struct spec *spec)
     return !*at && spec->width <= MOST_WIDTH && spec->precision <= MOST_WIDTH && !(spec->grouping && spec->type == 'n');
 }
 
-static bool type_is(const struct spec *spec, const char *types)
+static bool type_is(const struct format_spec *spec, const char *types)
 {
     return spec->type && strchr(types, spec->type);
 }
 
-static void add_fill(struct buf *out, const struct spec *spec, size_t count)
+static void add_fill(struct buf *out, const struct format_spec *spec, size_t count)
 {
     while (count--)
         buf_add(out, spec->fill, spec->fill_len);
 }
 
-static void add_aligned(struct buf *out, const struct spec *spec, const char *prefix, const char *body, size_t len)
+static void add_aligned(struct buf *out, const struct format_spec *spec, const char *prefix, const char *body,
+                        size_t len)
 {
     size_t used = strlen(prefix) + access_character_count(body, len);
     size_t room = spec->width > 0 && (size_t)spec->width > used ? (size_t)spec->width - used : 0;
-    size_t before = spec->align == '>' ? room : spec->align == '^' ? room / 2 : 0;
+    size_t before = spec->align == '>' ? room : 0;
+    if (spec->align == '^')
+        before = room / 2;
     size_t between = spec->align == '=' ? room : 0;
     add_fill(out, spec, before);
     buf_puts(out, prefix);
@@ -80,7 +83,7 @@ static void add_aligned(struct buf *out, const struct spec *spec, const char *pr
     add_fill(out, spec, room - before - between);
 }
 
-static bool format_text(struct buf *out, struct spec *spec, struct value text)
+static bool format_text(struct buf *out, struct format_spec *spec, struct value text)
 {
     if ((spec->type && spec->type != 's') || spec->sign || spec->unsigned_zero || spec->alternate || spec->grouping ||
         spec->align == '=')
@@ -91,9 +94,12 @@ static bool format_text(struct buf *out, struct spec *spec, struct value text)
 }
 
 /* Zeros that fill the width are grouped like other digits. */
-static void add_number(struct buf *out, const struct spec *spec, bool negative, const char *base, const char *body)
+static void add_number(struct buf *out, const struct format_spec *spec, bool negative, const char *base,
+                       const char *body)
 {
-    char prefix[4] = {negative ? '-' : spec->sign == '-' ? '\0' : spec->sign};
+    char prefix[4] = {spec->sign == '-' ? '\0' : spec->sign};
+    if (negative)
+        prefix[0] = '-';
     memcpy(prefix + strlen(prefix), base, strlen(base) + 1);
     size_t group = type_is(spec, "boxX") ? 4 : 3;
     size_t digits = strspn(body, type_is(spec, "xX") ? "0123456789abcdefABCDEF" : "0123456789"), count = digits;
@@ -112,7 +118,7 @@ static void add_number(struct buf *out, const struct spec *spec, bool negative, 
     buf_release(&grouped);
 }
 
-static bool format_character(struct buf *out, const struct spec *spec, int64_t code)
+static bool format_character(struct buf *out, const struct format_spec *spec, int64_t code)
 {
     if (spec->sign || spec->alternate || spec->grouping || code < 0 || code > 0x10ffff)
         return false;
@@ -123,9 +129,11 @@ static bool format_character(struct buf *out, const struct spec *spec, int64_t c
     return true;
 }
 
-static bool format_integer(struct buf *out, const struct spec *spec, int64_t integer)
+static bool format_integer(struct buf *out, const struct format_spec *spec, int64_t integer)
 {
-    unsigned radix = spec->type == 'b' ? 2 : spec->type == 'o' ? 8 : type_is(spec, "xX") ? 16 : 10;
+    unsigned radix = type_is(spec, "xX") ? 16 : 10;
+    if (type_is(spec, "bo"))
+        radix = spec->type == 'b' ? 2 : 8;
     if (spec->precision >= 0 || spec->unsigned_zero || spec->type == 's' || (radix != 10 && spec->grouping == ','))
         return false;
     if (spec->type == 'c')
@@ -140,7 +148,7 @@ static bool format_integer(struct buf *out, const struct spec *spec, int64_t int
 }
 
 /* With a precision but no type: as g, but a fixed-point number always has a decimal. */
-static void add_general(struct buf *out, const struct spec *spec, double size)
+static void add_general(struct buf *out, const struct format_spec *spec, double size)
 {
     int digits = spec->precision ? spec->precision : 1;
     buf_printf(out, "%.*e", digits - 1, size);
@@ -157,7 +165,7 @@ static void add_general(struct buf *out, const struct spec *spec, double size)
         buf_printf(out, "e%+03d", exponent);
 }
 
-static void add_shortest(struct buf *out, const struct spec *spec, struct value number)
+static void add_shortest(struct buf *out, const struct format_spec *spec, struct value number)
 {
     if (number.text && !spec->alternate) {
         buf_puts(out, number.text + strspn(number.text, "+-"));
@@ -171,12 +179,14 @@ static void add_shortest(struct buf *out, const struct spec *spec, struct value 
     }
 }
 
-static bool format_float(struct buf *out, const struct spec *spec, struct value number)
+static bool format_float(struct buf *out, const struct format_spec *spec, struct value number)
 {
     if (type_is(spec, "bcdosxX"))
         return false;
     double real = value_as_double(number) * (spec->type == '%' ? 100 : 1), size = fabs(real);
-    char conversion = spec->type == '%' ? 'f' : spec->type == 'n' || !spec->type ? 'g' : spec->type;
+    char conversion = spec->type == '%' ? 'f' : spec->type;
+    if (!conversion || conversion == 'n')
+        conversion = 'g';
     struct buf body = {0};
     if (spec->type || !isfinite(size))
         buf_printf(&body,
@@ -194,7 +204,7 @@ static bool format_float(struct buf *out, const struct spec *spec, struct value 
     return true;
 }
 
-static bool format_value(struct buf *out, struct spec *spec, struct value value)
+static bool format_value(struct buf *out, struct format_spec *spec, struct value value)
 {
     if (value.kind == VALUE_TEXT)
         return format_text(out, spec, value);
@@ -207,7 +217,7 @@ static bool format_value(struct buf *out, struct spec *spec, struct value value)
 
 bool expr_format(struct arena *arena, struct value value, const char *spec, struct value *out, struct error *error)
 {
-    struct spec parsed;
+    struct format_spec parsed;
     if (!parse_spec(spec, &parsed)) {
         error_set(error, "'%.200s' is not a format", spec);
         error_hint(error, "formats are Python's, such as .2f, ',d', >8 or .1%%; a width may be up to %d", MOST_WIDTH);
@@ -222,7 +232,6 @@ bool expr_format(struct arena *arena, struct value value, const char *spec, stru
         error->kind = value.kind == VALUE_NULL ? ERROR_NULL : ERROR_INPUT;
         return false;
     }
-    size_t len = text.len;
-    *out = value_textn(buf_finish(&text, arena), len);
+    *out = value_from_buf(arena, &text);
     return true;
 }

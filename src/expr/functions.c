@@ -3,7 +3,8 @@
 #include "base/text.h"
 #include "expr/access.h"
 
-static const struct function *const tables[] = {number_functions, list_functions, text_functions, file_functions};
+static const struct function *const tables[] = {number_functions, list_functions, text_functions, file_functions,
+                                                git_functions};
 
 static const struct function *find(const char *name)
 {
@@ -40,25 +41,25 @@ bool function_bind(struct arena *arena, const char *name, struct expr *call, str
     return !function->prepare || function->prepare(arena, call, error);
 }
 
-bool argument_wrong(const struct arguments *arguments, const char *wanted, struct value value)
+bool argument_wrong(const struct call_arguments *arguments, const char *wanted, struct value value)
 {
     const char *what = arena_printf(arguments->eval->arena, "%s()", arguments->call->function->name);
     return eval_wrong_kind(arguments->eval, what, wanted, value);
 }
 
-bool argument_number(const struct arguments *arguments, size_t index)
+bool argument_number(const struct call_arguments *arguments, size_t index)
 {
     return eval_is_numeric(arguments->values[index]) || argument_wrong(arguments, "a number", arguments->values[index]);
 }
 
-bool argument_text(const struct arguments *arguments, size_t index)
+bool argument_text(const struct call_arguments *arguments, size_t index)
 {
     struct value value = arguments->values[index];
     return value.kind == VALUE_TEXT ? budget_steps(arguments->eval, value.len / 4)
                                     : argument_wrong(arguments, "text", value);
 }
 
-bool argument_integer(const struct arguments *arguments, size_t index, int64_t *integer)
+bool argument_integer(const struct call_arguments *arguments, size_t index, int64_t *integer)
 {
     struct value value = arguments->values[index];
     *integer = eval_is_integer(value) ? eval_integer(value) : 0;
@@ -70,7 +71,7 @@ bool argument_integer(const struct arguments *arguments, size_t index, int64_t *
     return false;
 }
 
-bool argument_items(const struct arguments *arguments, size_t index, struct value *list)
+bool argument_items(const struct call_arguments *arguments, size_t index, struct value *list)
 {
     *list = arguments->values[index];
     if (list->kind != VALUE_LIST && list->kind != VALUE_MAP && list->kind != VALUE_TEXT)
@@ -78,7 +79,7 @@ bool argument_items(const struct arguments *arguments, size_t index, struct valu
     return access_items(arguments->eval, "", *list, list) && budget_steps(arguments->eval, list->len);
 }
 
-bool argument_string(const struct arguments *arguments, size_t index, const char **string)
+bool argument_string(const struct call_arguments *arguments, size_t index, const char **string)
 {
     struct value text = arguments->values[index];
     *string = "";

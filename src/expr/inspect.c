@@ -7,15 +7,16 @@ struct bound {
     const struct bound *outer;
 };
 
-struct collector {
+struct name_collector {
     struct arena *arena;
     struct name_uses *uses;
 };
 
 /* `passed` says that a whole substitution here only passes its value on, and is to be left out. */
-static void collect(const struct collector *collector, const struct expr *expr, const struct bound *bound, bool passed);
+static void collect(const struct name_collector *collector, const struct expr *expr, const struct bound *bound,
+                    bool passed);
 
-static void collect_name(const struct collector *collector, const struct name_use *use, const struct bound *bound)
+static void collect_name(const struct name_collector *collector, const struct name_use *use, const struct bound *bound)
 {
     for (; bound; bound = bound->outer)
         if (strings_contain(bound->names, use->name))
@@ -23,7 +24,7 @@ static void collect_name(const struct collector *collector, const struct name_us
     VEC_ADD(collector->arena, collector->uses, *use);
 }
 
-static void collect_clauses(const struct collector *collector, const struct expr *const *parts, size_t count,
+static void collect_clauses(const struct name_collector *collector, const struct expr *const *parts, size_t count,
                             const struct bound *bound, bool passed)
 {
     const struct expr *clause = parts[0];
@@ -36,7 +37,8 @@ static void collect_clauses(const struct collector *collector, const struct expr
     collect_clauses(collector, parts + 1, count - 1, clause->kind == EXPR_FILTER ? bound : &inner, passed);
 }
 
-static void collect(const struct collector *collector, const struct expr *expr, const struct bound *bound, bool passed)
+static void collect(const struct name_collector *collector, const struct expr *expr, const struct bound *bound,
+                    bool passed)
 {
     if (expr->kind == EXPR_NAME)
         collect_name(collector, &expr->use, bound);
@@ -72,7 +74,7 @@ static void sort_as_written(struct name_use *uses, size_t count)
 static void append_names(const struct expr *expr, struct arena *arena, struct name_uses *uses, bool computed_only)
 {
     size_t first = uses->len;
-    collect(&(struct collector){arena, uses}, expr, NULL, computed_only);
+    collect(&(struct name_collector){arena, uses}, expr, NULL, computed_only);
     if (uses->len > first)
         sort_as_written(uses->items + first, uses->len - first);
 }
@@ -87,32 +89,30 @@ void expr_computed_names(const struct expr *expr, struct arena *arena, struct na
     append_names(expr, arena, uses, true);
 }
 
-static void add_text_tests(const struct expr *name, const struct expr *other, bool among, struct arena *arena,
-                           struct name_uses *tests)
+static void add_tests(const struct expr *name, const struct expr *other, enum operator_kind op, struct arena *arena,
+                      struct name_tests *tests)
 {
+    bool among = op >= OP_IN, denies = op == OP_UNEQUAL || op == OP_NOT_IN;
     if (name->kind != EXPR_NAME || name->use.field)
         return;
     for (size_t i = 0; among && other->kind == EXPR_LIST && i < other->count; i++)
-        add_text_tests(name, other->parts[i], false, arena, tests);
+        add_tests(name, other->parts[i], denies ? OP_UNEQUAL : OP_EQUAL, arena, tests);
     if (other->kind != EXPR_CONSTANT || among != (other->value.kind == VALUE_LIST))
         return;
-    for (size_t i = 0; i < (among ? other->value.len : 1); i++) {
-        struct value value = among ? other->value.items[i] : other->value;
-        if (value.kind == VALUE_TEXT)
-            VEC_ADD(arena, tests, (struct name_use){name->use.name, value.text, other->at});
-    }
+    for (size_t i = 0; i < (among ? other->value.len : 1); i++)
+        VEC_ADD(arena, tests, {name->use.name, among ? other->value.items[i] : other->value, denies, other->at});
 }
 
-void expr_text_tests(const struct expr *expr, struct arena *arena, struct name_uses *tests)
+void expr_name_tests(const struct expr *expr, struct arena *arena, struct name_tests *tests)
 {
     /* Loops may hide a name. */
     for (size_t i = 0; i < expr->count && expr->kind != EXPR_LOOPS; i++) {
-        expr_text_tests(expr->parts[i], arena, tests);
+        expr_name_tests(expr->parts[i], arena, tests);
         enum operator_kind op = i && expr->kind == EXPR_COMPARISON ? expr->operations[i - 1].kind : OP_ADD;
         if (op == OP_EQUAL || op == OP_UNEQUAL || op >= OP_IN)
-            add_text_tests(expr->parts[i - 1], expr->parts[i], op >= OP_IN, arena, tests);
+            add_tests(expr->parts[i - 1], expr->parts[i], op, arena, tests);
         if (op == OP_EQUAL || op == OP_UNEQUAL)
-            add_text_tests(expr->parts[i], expr->parts[i - 1], false, arena, tests);
+            add_tests(expr->parts[i], expr->parts[i - 1], op, arena, tests);
     }
 }
 
@@ -124,6 +124,21 @@ bool expr_reads_files(const struct expr *expr)
         if (expr_reads_files(expr->parts[i]))
             return true;
     return false;
+}
+
+static const struct expr *unwrapped(const struct expr *expr)
+{
+    return expr->kind == EXPR_CONDITION || expr->kind == EXPR_SUBSTITUTION ? unwrapped(expr->parts[0]) : expr;
+}
+
+const struct name_use *expr_sole_name(const struct expr *condition)
+{
+    return unwrapped(condition)->kind == EXPR_NAME ? &unwrapped(condition)->use : NULL;
+}
+
+bool expr_gives_boolean(const struct expr *condition)
+{
+    return unwrapped(condition)->kind == EXPR_COMPARISON || unwrapped(condition)->kind == EXPR_NOT;
 }
 
 const struct expr *const *expr_if_form_parts(const struct expr *part)

@@ -7,30 +7,26 @@
 #include <errno.h>
 #include <math.h>
 
-static bool is_name_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 size_t lexer_name_length(const char *text)
 {
     size_t len = 0;
-    while (!isdigit((unsigned char)*text) && is_name_character(text[len]))
+    while (!isdigit((unsigned char)*text) && text_is_name_character(text[len]))
         len++;
     return len;
 }
 
 static int base_of(const char *text)
 {
-    int mark = text[0] == '0' ? tolower((unsigned char)text[1]) : 0;
-    return mark == 'x' ? 16 : mark == 'o' ? 8 : mark == 'b' ? 2 : 10;
+    static const char marks[] = "xob";
+    const char *mark = text[0] == '0' && text[1] ? strchr(marks, tolower((unsigned char)text[1])) : NULL;
+    return mark ? (int[]){16, 8, 2}[mark - marks] : 10;
 }
 
 static size_t number_length(const char *text)
 {
     size_t len = 0;
     while (
-        is_name_character(text[len]) || text[len] == '.' ||
+        text_is_name_character(text[len]) || text[len] == '.' ||
         ((text[len] == '+' || text[len] == '-') && tolower((unsigned char)text[len - 1]) == 'e' && base_of(text) == 10))
         len++;
     return len;
@@ -64,14 +60,16 @@ static bool read_number(const struct scalar *scalar, struct token *token)
     token->end = token->start + len;
     if (base_of(digits) != 10 && read_based(digits, &token->value))
         return true;
-    bool whole = !digits[strspn(digits, "0123456789")], padded = whole && *digits == '0' && digits[1];
+    struct decimal decimal = decimal_scan(digits, strlen(digits));
+    bool whole = !digits[decimal.digits], padded = whole && decimal_is_padded(decimal);
     bool read = number_read(digits, strlen(digits), &token->value);
     if (read && !padded && isfinite(value_as_double(token->value))) {
         token->value.text = strlen(digits) == len ? digits : NULL;
         return true;
     }
-    const char *fault = padded ? "starts with a zero" : read || whole ? "is too large" : "is not a number";
-    error_at(scalar->error, scalar_position(scalar, token->start), "'%.60s' %s", digits, fault);
+    const char *fault = read || whole ? "is too large" : "is not a number";
+    error_at(scalar->error, scalar_position(scalar, token->start), "'%.60s' %s", digits,
+             padded ? "starts with a zero" : fault);
     if (strstr(digits, ".."))
         error_hint(scalar->error, "in an expression, 1..8 is written range(1, 9)");
     return false;
@@ -92,7 +90,7 @@ static bool read_escape(const struct scalar *scalar, size_t *at, struct buf *out
 {
     static const char letters[] = "abfnrtv\\'\"", meanings[] = "\a\b\f\n\r\t\v\\'\"";
     const char *text = scalar->text + *at, *letter = *text ? strchr(letters, *text) : NULL;
-    size_t digits = *text == 'x' ? 2 : *text == 'u' ? 4 : *text == 'U' ? 8 : 0;
+    size_t digits = text_escape_digits(*text);
     uint32_t code = 0;
     if (letter || *text == '\n') {
         buf_add(out, letter ? &meanings[letter - letters] : "", letter != NULL);
@@ -136,8 +134,7 @@ static bool read_text(const struct scalar *scalar, struct token *token)
 {
     struct buf text = {0};
     bool ok = read_quoted(scalar, token, &text);
-    size_t len = text.len;
-    token->value = value_textn(buf_finish(&text, scalar->arena), len);
+    token->value = value_from_buf(scalar->arena, &text);
     return ok;
 }
 

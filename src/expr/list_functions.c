@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static bool apply_len(const struct arguments *arguments, struct value *out)
+static bool apply_len(const struct call_arguments *arguments, struct value *out)
 {
     struct value value = arguments->values[0];
     if (value.kind == VALUE_TEXT) {
@@ -18,12 +18,12 @@ static bool apply_len(const struct arguments *arguments, struct value *out)
            argument_wrong(arguments, "a list, a mapping or text", value);
 }
 
-static bool check_not_empty(const struct arguments *arguments, struct value list)
+static bool check_not_empty(const struct call_arguments *arguments, struct value list)
 {
     return list.len || FAIL(arguments->eval->error, "%s() of an empty list", arguments->call->function->name);
 }
 
-static bool pick_extreme(const struct arguments *arguments, enum order wanted, struct value *out)
+static bool pick_extreme(const struct call_arguments *arguments, enum order wanted, struct value *out)
 {
     struct value list = value_list(arguments->values, arguments->count);
     if ((arguments->count == 1 && !argument_items(arguments, 0, &list)) || !check_not_empty(arguments, list))
@@ -39,17 +39,17 @@ static bool pick_extreme(const struct arguments *arguments, enum order wanted, s
     return true;
 }
 
-static bool apply_min(const struct arguments *arguments, struct value *out)
+static bool apply_min(const struct call_arguments *arguments, struct value *out)
 {
     return pick_extreme(arguments, ORDER_BELOW, out);
 }
 
-static bool apply_max(const struct arguments *arguments, struct value *out)
+static bool apply_max(const struct call_arguments *arguments, struct value *out)
 {
     return pick_extreme(arguments, ORDER_ABOVE, out);
 }
 
-static bool apply_sum(const struct arguments *arguments, struct value *out)
+static bool apply_sum(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     if (!argument_items(arguments, 0, &list))
@@ -61,7 +61,7 @@ static bool apply_sum(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool argument_numbers(const struct arguments *arguments, struct value *list)
+static bool argument_numbers(const struct call_arguments *arguments, struct value *list)
 {
     if (!argument_items(arguments, 0, list))
         return false;
@@ -84,7 +84,7 @@ static double float_mean(struct value list)
     return (double)((isfinite(sum) ? sum + dropped : sum) / list.len);
 }
 
-static bool apply_mean(const struct arguments *arguments, struct value *out)
+static bool apply_mean(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     if (!argument_numbers(arguments, &list))
@@ -100,7 +100,7 @@ static bool apply_mean(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-struct sorting {
+struct list_sorting {
     struct eval *eval;
     const struct value *items;
     bool failed;
@@ -108,7 +108,7 @@ struct sorting {
 
 static int compare_indexes(const void *left, const void *right, void *context)
 {
-    struct sorting *sorting = context;
+    struct list_sorting *sorting = context;
     uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
     enum order order = ORDER_SAME;
     sorting->failed = sorting->failed || !compare_order(sorting->eval, sorting->items[a], sorting->items[b], &order);
@@ -122,7 +122,7 @@ static bool sort_list(struct eval *eval, struct value list, struct value *out)
     struct value *items;
     if (!budget_list(eval, list.len, &items))
         return false;
-    struct sorting sorting = {eval, list.items, false};
+    struct list_sorting sorting = {eval, list.items, false};
     uint32_t *indexes = xcalloc(list.len + 1, sizeof *indexes);
     for (uint32_t i = 0; i < list.len; i++)
         indexes[i] = i;
@@ -134,13 +134,13 @@ static bool sort_list(struct eval *eval, struct value list, struct value *out)
     return !sorting.failed;
 }
 
-static bool apply_sorted(const struct arguments *arguments, struct value *out)
+static bool apply_sorted(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     return argument_items(arguments, 0, &list) && sort_list(arguments->eval, list, out);
 }
 
-static bool apply_median(const struct arguments *arguments, struct value *out)
+static bool apply_median(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     if (!argument_numbers(arguments, &list) || !sort_list(arguments->eval, list, &list))
@@ -158,7 +158,7 @@ static bool apply_median(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool apply_range(const struct arguments *arguments, struct value *out)
+static bool apply_range(const struct call_arguments *arguments, struct value *out)
 {
     int64_t bounds[3] = {0, 0, 1};
     for (size_t i = 0; i < arguments->count; i++)
@@ -167,8 +167,8 @@ static bool apply_range(const struct arguments *arguments, struct value *out)
     __int128 start = bounds[0], stop = bounds[1], step = bounds[2];
     if (step == 0)
         return FAIL(arguments->eval->error, "the step of range() cannot be zero");
-    __int128 span = step > 0 ? stop - start : start - stop;
-    uint64_t count = span > 0 ? (uint64_t)((span - 1) / (step > 0 ? step : -step) + 1) : 0;
+    __int128 span = step > 0 ? stop - start : start - stop, stride = step > 0 ? step : -step;
+    uint64_t count = span > 0 ? (uint64_t)((span - 1) / stride + 1) : 0;
     struct value *items;
     if (!budget_list(arguments->eval, count, &items))
         return false;
@@ -178,7 +178,7 @@ static bool apply_range(const struct arguments *arguments, struct value *out)
     return true;
 }
 
-static bool apply_zip(const struct arguments *arguments, struct value *out)
+static bool apply_zip(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     struct value *lists, *rows, *cells;
@@ -201,7 +201,7 @@ static bool apply_zip(const struct arguments *arguments, struct value *out)
     return budget_check(eval, *out);
 }
 
-static bool find_truth(const struct arguments *arguments, bool truth, struct value *out)
+static bool find_truth(const struct call_arguments *arguments, bool truth, struct value *out)
 {
     struct value list;
     if (!argument_items(arguments, 0, &list))
@@ -213,17 +213,17 @@ static bool find_truth(const struct arguments *arguments, bool truth, struct val
     return true;
 }
 
-static bool apply_any(const struct arguments *arguments, struct value *out)
+static bool apply_any(const struct call_arguments *arguments, struct value *out)
 {
     return find_truth(arguments, true, out);
 }
 
-static bool apply_all(const struct arguments *arguments, struct value *out)
+static bool apply_all(const struct call_arguments *arguments, struct value *out)
 {
     return find_truth(arguments, false, out);
 }
 
-static bool argument_list_and_size(const struct arguments *arguments, struct value *list, uint64_t *size)
+static bool argument_list_and_size(const struct call_arguments *arguments, struct value *list, uint64_t *size)
 {
     int64_t integer;
     if (!argument_items(arguments, 0, list) || !argument_integer(arguments, 1, &integer))
@@ -247,7 +247,7 @@ static bool cut(struct eval *eval, struct value list, uint64_t count, uint64_t s
     return budget_check(eval, *out);
 }
 
-static bool apply_shards(const struct arguments *arguments, struct value *out)
+static bool apply_shards(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     uint64_t count;
@@ -255,7 +255,7 @@ static bool apply_shards(const struct arguments *arguments, struct value *out)
            cut(arguments->eval, list, count, list.len / count, list.len % count, out);
 }
 
-static bool apply_chunks(const struct arguments *arguments, struct value *out)
+static bool apply_chunks(const struct call_arguments *arguments, struct value *out)
 {
     struct value list;
     uint64_t size;
@@ -263,7 +263,7 @@ static bool apply_chunks(const struct arguments *arguments, struct value *out)
            cut(arguments->eval, list, (list.len + size - 1) / size, size, 0, out);
 }
 
-static bool add_pair(const struct arguments *arguments, struct value pair, struct map *names, struct field *fields)
+static bool add_pair(const struct call_arguments *arguments, struct value pair, struct map *names, struct field *fields)
 {
     struct value name;
     if (pair.kind != VALUE_LIST)
@@ -278,7 +278,7 @@ static bool add_pair(const struct arguments *arguments, struct value pair, struc
     return budget_steps(arguments->eval, 10 + name.len / 4);
 }
 
-static bool apply_dict(const struct arguments *arguments, struct value *out)
+static bool apply_dict(const struct call_arguments *arguments, struct value *out)
 {
     enum { BYTES_PER_PAIR = 128 }; /* with its name, and its place in the table that finds repeats */
     struct value pairs = *out = arguments->values[0];

@@ -1,6 +1,7 @@
 #include "base/number.h"
 #include "expr/arithmetic.h"
 #include "expr/functions.h"
+#include "table/units.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -16,7 +17,7 @@ static bool to_integer(struct eval *eval, double whole, struct value *out)
     return true;
 }
 
-static bool round_with(const struct arguments *arguments, double (*to_whole)(double), struct value *out)
+static bool round_with(const struct call_arguments *arguments, double (*to_whole)(double), struct value *out)
 {
     if (!argument_number(arguments, 0))
         return false;
@@ -26,12 +27,12 @@ static bool round_with(const struct arguments *arguments, double (*to_whole)(dou
     return true;
 }
 
-static bool apply_floor(const struct arguments *arguments, struct value *out)
+static bool apply_floor(const struct call_arguments *arguments, struct value *out)
 {
     return round_with(arguments, floor, out);
 }
 
-static bool apply_ceil(const struct arguments *arguments, struct value *out)
+static bool apply_ceil(const struct call_arguments *arguments, struct value *out)
 {
     return round_with(arguments, ceil, out);
 }
@@ -66,7 +67,7 @@ static double round_float(double number, int digits)
     return copysign(strtod(text, NULL), number);
 }
 
-static bool apply_round(const struct arguments *arguments, struct value *out)
+static bool apply_round(const struct call_arguments *arguments, struct value *out)
 {
     enum { ALL_DIGITS = 400 };
     if (arguments->count == 1 || arguments->values[1].kind == VALUE_NULL)
@@ -85,14 +86,14 @@ static bool apply_round(const struct arguments *arguments, struct value *out)
     return isfinite(out->number) ? budget_steps(arguments->eval, steps) : arithmetic_overflow(arguments->eval);
 }
 
-static bool apply_abs(const struct arguments *arguments, struct value *out)
+static bool apply_abs(const struct call_arguments *arguments, struct value *out)
 {
     struct value number = arguments->values[0];
     return argument_number(arguments, 0) &&
            arithmetic_sign(arguments->eval, signbit(value_as_double(number)) ? OP_SUBTRACT : OP_ADD, number, out);
 }
 
-static bool apply_sqrt(const struct arguments *arguments, struct value *out)
+static bool apply_sqrt(const struct call_arguments *arguments, struct value *out)
 {
     if (!argument_number(arguments, 0))
         return false;
@@ -101,7 +102,7 @@ static bool apply_sqrt(const struct arguments *arguments, struct value *out)
     return !(number < 0) || FAIL(arguments->eval->error, "sqrt() needs a number that is not negative");
 }
 
-static bool apply_log2(const struct arguments *arguments, struct value *out)
+static bool apply_log2(const struct call_arguments *arguments, struct value *out)
 {
     if (!argument_number(arguments, 0))
         return false;
@@ -121,17 +122,17 @@ static void add_bare_number(struct buf *out, struct value text)
             buf_putc(out, *at);
 }
 
-static bool read_text(const struct arguments *arguments, enum value_kind kind, struct value *out)
+static bool read_text(const struct call_arguments *arguments, enum value_kind kind, struct value *out)
 {
     struct buf bare = {0};
     add_bare_number(&bare, arguments->values[0]);
     const char *text = buf_text(&bare);
-    size_t sign = *text == '-' || *text == '+';
-    bool whole = bare.len > sign && sign + strspn(text + sign, "0123456789") == bare.len;
+    struct decimal decimal = decimal_scan(text, bare.len);
+    bool whole = decimal.digits && decimal.sign + decimal.digits == bare.len;
     bool ok = number_read(text, bare.len, out) && out->kind == kind;
     if (whole && kind == VALUE_FLOAT)
         *out = value_float(strtod(text, NULL));
-    bool overflows = kind == VALUE_INT ? whole && !ok : (ok || whole) && isinf(out->number) && !isalpha(text[sign]);
+    bool overflows = kind == VALUE_INT ? whole && !ok : (ok || whole) && isinf(out->number) && decimal.len;
     buf_release(&bare);
     if (overflows)
         return arithmetic_overflow(arguments->eval);
@@ -139,14 +140,14 @@ static bool read_text(const struct arguments *arguments, enum value_kind kind, s
            FAIL(arguments->eval->error, "'%.200s' is not %s", arguments->values[0].text, value_kind_name(kind));
 }
 
-static bool apply_int(const struct arguments *arguments, struct value *out)
+static bool apply_int(const struct call_arguments *arguments, struct value *out)
 {
     if (arguments->values[0].kind == VALUE_TEXT)
         return argument_text(arguments, 0) && read_text(arguments, VALUE_INT, out);
     return round_with(arguments, trunc, out);
 }
 
-static bool apply_float(const struct arguments *arguments, struct value *out)
+static bool apply_float(const struct call_arguments *arguments, struct value *out)
 {
     if (arguments->values[0].kind == VALUE_TEXT)
         return argument_text(arguments, 0) && read_text(arguments, VALUE_FLOAT, out);
@@ -154,6 +155,14 @@ static bool apply_float(const struct arguments *arguments, struct value *out)
         return false;
     *out = value_float(value_as_double(arguments->values[0]));
     return true;
+}
+
+static bool apply_convert(const struct call_arguments *arguments, struct value *out)
+{
+    const char *from = NULL, *to;
+    return (arguments->count == 2 || argument_string(arguments, 1, &from)) &&
+           argument_string(arguments, arguments->count - 1, &to) && budget_steps(arguments->eval, STEPS_TO_PRINT) &&
+           units_convert(arguments->values[0], from, to, out, arguments->eval->error);
 }
 
 const struct function number_functions[] = {
@@ -165,5 +174,6 @@ const struct function number_functions[] = {
     {"log2", "number", 1, 1, .apply = apply_log2},
     {"int", "number or text", 1, 1, .apply = apply_int},
     {"float", "number or text", 1, 1, .apply = apply_float},
+    {"convert", "quantity[, from], to", 2, 3, .apply = apply_convert},
     {0},
 };

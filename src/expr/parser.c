@@ -5,7 +5,7 @@
 #include "expr/lexer.h"
 
 /* After the first fault every token is the end and every result a null constant, so that callers need not check. */
-struct parser {
+struct expr_parser {
     const struct scalar *scalar;
     struct arena *arena;
     struct token token;
@@ -13,24 +13,24 @@ struct parser {
     bool failed;
 };
 
-typedef const struct expr *parse_function(struct parser *parser);
+typedef const struct expr *parse_function(struct expr_parser *parser);
 
 static parse_function parse_expression, parse_or, parse_unary;
 
-static struct position here(const struct parser *parser)
+static struct position here(const struct expr_parser *parser)
 {
     return scalar_position(parser->scalar, parser->token.start);
 }
 
 /* For when the error is set. */
-static const struct expr *give_up(struct parser *parser)
+static const struct expr *give_up(struct expr_parser *parser)
 {
     parser->failed = true;
     parser->token.kind = TOKEN_END;
     return expr_constant(parser->arena, value_null());
 }
 
-static const struct expr *refuse(struct parser *parser, struct position at, const char *message, const char *hint)
+static const struct expr *refuse(struct expr_parser *parser, struct position at, const char *message, const char *hint)
 {
     if (!parser->failed) {
         error_at(parser->scalar->error, at, "%s", message);
@@ -39,20 +39,20 @@ static const struct expr *refuse(struct parser *parser, struct position at, cons
     return give_up(parser);
 }
 
-static void advance(struct parser *parser)
+static void advance(struct expr_parser *parser)
 {
     if (!parser->failed && !lexer_next(parser->scalar, parser->token.end, &parser->token))
         give_up(parser);
 }
 
-static bool sees(const struct parser *parser, const char *text)
+static bool sees(const struct expr_parser *parser, const char *text)
 {
     const struct token *token = &parser->token;
     return (token->kind == TOKEN_WORD || token->kind == TOKEN_SYMBOL) && token->end - token->start == strlen(text) &&
            text_starts(parser->scalar->text + token->start, text);
 }
 
-static bool take(struct parser *parser, const char *text)
+static bool take(struct expr_parser *parser, const char *text)
 {
     if (!sees(parser, text))
         return false;
@@ -60,13 +60,13 @@ static bool take(struct parser *parser, const char *text)
     return true;
 }
 
-static const char *token_text(const struct parser *parser)
+static const char *token_text(const struct expr_parser *parser)
 {
     const struct token *token = &parser->token;
     return arena_strndup(parser->arena, parser->scalar->text + token->start, token->end - token->start);
 }
 
-static const char *usual_remedy(const struct parser *parser)
+static const char *usual_remedy(const struct expr_parser *parser)
 {
     static const char *const remedies[][2] = {
         {"=", "to compare, write ==; functions take no named arguments"},
@@ -89,7 +89,7 @@ static const char *usual_remedy(const struct parser *parser)
     return "";
 }
 
-static const struct expr *unexpected(struct parser *parser, const char *wanted)
+static const struct expr *unexpected(struct expr_parser *parser, const char *wanted)
 {
     const char *message = parser->token.kind == TOKEN_END
                               ? arena_printf(parser->arena, "expected %s, but the expression ends", wanted)
@@ -97,18 +97,18 @@ static const struct expr *unexpected(struct parser *parser, const char *wanted)
     return refuse(parser, here(parser), message, usual_remedy(parser));
 }
 
-static void expect(struct parser *parser, const char *text)
+static void expect(struct expr_parser *parser, const char *text)
 {
     if (!take(parser, text))
         unexpected(parser, arena_printf(parser->arena, "'%s'", text));
 }
 
-static const struct expr *too_deep(struct parser *parser)
+static const struct expr *too_deep(struct expr_parser *parser)
 {
     return refuse(parser, here(parser), "the expression is nested more than 64 deep", "");
 }
 
-static const struct expr *nested(struct parser *parser, parse_function *parse)
+static const struct expr *nested(struct expr_parser *parser, parse_function *parse)
 {
     if (parser->nesting == EXPR_MOST_NESTING)
         return too_deep(parser);
@@ -118,7 +118,7 @@ static const struct expr *nested(struct parser *parser, parse_function *parse)
     return expr;
 }
 
-static const char *parse_name(struct parser *parser)
+static const char *parse_name(struct expr_parser *parser)
 {
     static const char *const keywords[] = {"and", "or", "not", "in", "is", "if", "else", "for"};
     bool is_name = parser->token.kind == TOKEN_WORD;
@@ -131,7 +131,7 @@ static const char *parse_name(struct parser *parser)
     return name;
 }
 
-static const struct expr *parse_clause(struct parser *parser)
+static const struct expr *parse_clause(struct expr_parser *parser)
 {
     struct position at = here(parser);
     struct strings names = {0};
@@ -151,7 +151,7 @@ static const struct expr *parse_clause(struct parser *parser)
     return clause;
 }
 
-static const struct expr *parse_comprehension(struct parser *parser, const struct expr *yield)
+static const struct expr *parse_comprehension(struct expr_parser *parser, const struct expr *yield)
 {
     struct position at = here(parser);
     struct exprs clauses = {0};
@@ -165,7 +165,7 @@ static const struct expr *parse_comprehension(struct parser *parser, const struc
 enum item_style { ITEMS_PLAIN, ITEMS_WITH_COMMA, ITEMS_COMPREHENSION };
 
 /* Reads up to and including the closing bracket. A comprehension is the only item. */
-static enum item_style parse_items(struct parser *parser, const char *closer, struct exprs *items)
+static enum item_style parse_items(struct expr_parser *parser, const char *closer, struct exprs *items)
 {
     enum item_style style = ITEMS_PLAIN;
     while (!sees(parser, closer)) {
@@ -184,7 +184,7 @@ static enum item_style parse_items(struct parser *parser, const char *closer, st
 }
 
 /* A tuple is a list. */
-static const struct expr *parse_brackets(struct parser *parser)
+static const struct expr *parse_brackets(struct expr_parser *parser)
 {
     struct position at = here(parser);
     bool round = sees(parser, "(");
@@ -196,7 +196,7 @@ static const struct expr *parse_brackets(struct parser *parser)
     return tree_new(parser->arena, EXPR_LIST, at, items.items, items.len);
 }
 
-static const struct expr *parse_call(struct parser *parser, const char *name, struct position at)
+static const struct expr *parse_call(struct expr_parser *parser, const char *name, struct position at)
 {
     struct exprs arguments = {0};
     parse_items(parser, ")", &arguments);
@@ -213,7 +213,7 @@ static const struct expr *name_of(struct arena *arena, struct name_use use)
     return expr;
 }
 
-static const struct expr *parse_atom(struct parser *parser)
+static const struct expr *parse_atom(struct expr_parser *parser)
 {
     struct position at = here(parser);
     if (parser->token.kind == TOKEN_LITERAL) {
@@ -239,7 +239,7 @@ static const struct expr *parse_atom(struct parser *parser)
     return take(parser, "(") ? parse_call(parser, name, at) : name_of(parser->arena, (struct name_use){name, NULL, at});
 }
 
-static const struct expr *index_of(struct parser *parser, const struct expr *subject, const struct expr *index)
+static const struct expr *index_of(struct expr_parser *parser, const struct expr *subject, const struct expr *index)
 {
     bool is_field = index->kind == EXPR_CONSTANT && index->value.kind == VALUE_TEXT &&
                     strlen(index->value.text) == index->value.len;
@@ -248,7 +248,7 @@ static const struct expr *index_of(struct parser *parser, const struct expr *sub
     return tree_new(parser->arena, EXPR_INDEX, index->at, (const struct expr *[]){subject, index}, 2);
 }
 
-static const struct expr *parse_field(struct parser *parser, const struct expr *subject)
+static const struct expr *parse_field(struct expr_parser *parser, const struct expr *subject)
 {
     struct position at = here(parser);
     if (parser->token.kind != TOKEN_WORD)
@@ -261,7 +261,7 @@ static const struct expr *parse_field(struct parser *parser, const struct expr *
     return index_of(parser, subject, tree_constant(parser->arena, field, at));
 }
 
-static const struct expr *parse_subscript(struct parser *parser, const struct expr *subject)
+static const struct expr *parse_subscript(struct expr_parser *parser, const struct expr *subject)
 {
     struct position at = here(parser);
     const struct expr *absent = expr_constant(parser->arena, value_null());
@@ -276,7 +276,7 @@ static const struct expr *parse_subscript(struct parser *parser, const struct ex
                       : tree_new(parser->arena, EXPR_SLICE, at, parts, COUNT_OF(parts));
 }
 
-static const struct expr *parse_postfix(struct parser *parser)
+static const struct expr *parse_postfix(struct expr_parser *parser)
 {
     const struct expr *expr = parse_atom(parser);
     for (int steps = parser->nesting; sees(parser, ".") || sees(parser, "["); steps++) {
@@ -289,7 +289,7 @@ static const struct expr *parse_postfix(struct parser *parser)
     return expr;
 }
 
-static const struct expr *operate(struct parser *parser, enum expr_kind kind, struct operation operation,
+static const struct expr *operate(struct expr_parser *parser, enum expr_kind kind, struct operation operation,
                                   const struct expr *const *parts, size_t count)
 {
     struct expr *expr = tree_new(parser->arena, kind, operation.at, parts, count);
@@ -297,7 +297,7 @@ static const struct expr *operate(struct parser *parser, enum expr_kind kind, st
     return expr;
 }
 
-static const struct expr *parse_power(struct parser *parser)
+static const struct expr *parse_power(struct expr_parser *parser)
 {
     const struct expr *base = parse_postfix(parser);
     if (!sees(parser, "**"))
@@ -307,7 +307,7 @@ static const struct expr *parse_power(struct parser *parser)
     return operate(parser, EXPR_ARITHMETIC, power, (const struct expr *[]){base, nested(parser, parse_unary)}, 2);
 }
 
-static const struct expr *parse_unary(struct parser *parser)
+static const struct expr *parse_unary(struct expr_parser *parser)
 {
     if (!sees(parser, "-") && !sees(parser, "+"))
         return parse_power(parser);
@@ -324,14 +324,14 @@ static const struct expr *parse_unary(struct parser *parser)
 }
 
 /* `is` is for null only, where it is the same as ==. */
-static void take_identity(struct parser *parser, struct operation *operation)
+static void take_identity(struct expr_parser *parser, struct operation *operation)
 {
     operation->kind = take(parser, "not") ? OP_UNEQUAL : OP_EQUAL;
     if (!sees(parser, "null") && !sees(parser, "None"))
         refuse(parser, operation->at, "'is' only compares with null", "write == or !=");
 }
 
-static bool take_operator(struct parser *parser, enum operator_kind first, enum operator_kind last,
+static bool take_operator(struct expr_parser *parser, enum operator_kind first, enum operator_kind last,
                           struct operation *operation)
 {
     for (enum operator_kind kind = first; kind <= last; kind++) {
@@ -350,7 +350,7 @@ static bool take_operator(struct parser *parser, enum operator_kind first, enum 
 }
 
 /* A chain of any length is one node, so that it takes no stack. */
-static const struct expr *parse_chain(struct parser *parser, enum operator_kind first, enum operator_kind last,
+static const struct expr *parse_chain(struct expr_parser *parser, enum operator_kind first, enum operator_kind last,
                                       parse_function *parse_operand)
 {
     const struct expr *operand = parse_operand(parser);
@@ -369,17 +369,17 @@ static const struct expr *parse_chain(struct parser *parser, enum operator_kind 
     return chain;
 }
 
-static const struct expr *parse_product(struct parser *parser)
+static const struct expr *parse_product(struct expr_parser *parser)
 {
     return parse_chain(parser, OP_MULTIPLY, OP_MODULO, parse_unary);
 }
 
-static const struct expr *parse_sum(struct parser *parser)
+static const struct expr *parse_sum(struct expr_parser *parser)
 {
     return parse_chain(parser, OP_ADD, OP_SUBTRACT, parse_product);
 }
 
-static const struct expr *parse_not(struct parser *parser)
+static const struct expr *parse_not(struct expr_parser *parser)
 {
     if (!take(parser, "not"))
         return parse_chain(parser, OP_EQUAL, OP_NOT_IN, parse_sum);
@@ -387,7 +387,7 @@ static const struct expr *parse_not(struct parser *parser)
     return tree_new(parser->arena, EXPR_NOT, operand->at, &operand, 1);
 }
 
-static const struct expr *parse_logic(struct parser *parser, enum expr_kind kind, parse_function *parse_operand)
+static const struct expr *parse_logic(struct expr_parser *parser, enum expr_kind kind, parse_function *parse_operand)
 {
     const char *word = kind == EXPR_AND ? "and" : "or";
     const struct expr *first = parse_operand(parser);
@@ -400,17 +400,17 @@ static const struct expr *parse_logic(struct parser *parser, enum expr_kind kind
     return tree_new(parser->arena, kind, first->at, parts.items, parts.len);
 }
 
-static const struct expr *parse_and(struct parser *parser)
+static const struct expr *parse_and(struct expr_parser *parser)
 {
     return parse_logic(parser, EXPR_AND, parse_not);
 }
 
-static const struct expr *parse_or(struct parser *parser)
+static const struct expr *parse_or(struct expr_parser *parser)
 {
     return parse_logic(parser, EXPR_OR, parse_and);
 }
 
-static const struct expr *parse_expression(struct parser *parser)
+static const struct expr *parse_expression(struct expr_parser *parser)
 {
     const struct expr *parts[3] = {[1] = parse_or(parser)};
     if (!take(parser, "if"))
@@ -421,9 +421,9 @@ static const struct expr *parse_expression(struct parser *parser)
     return tree_new(parser->arena, EXPR_CHOICE, parts[1]->at, parts, COUNT_OF(parts));
 }
 
-static struct parser start_at(const struct scalar *scalar, size_t offset)
+static struct expr_parser start_at(const struct scalar *scalar, size_t offset)
 {
-    struct parser parser = {.scalar = scalar, .arena = scalar->arena, .token.end = offset};
+    struct expr_parser parser = {.scalar = scalar, .arena = scalar->arena, .token.end = offset};
     advance(&parser);
     return parser;
 }
@@ -437,7 +437,7 @@ bool parser_at_substitution(const struct scalar *scalar, size_t offset)
 /* The text after the closing brace is not cut into tokens. */
 static const struct expr *parse_braces(const struct scalar *scalar, size_t *offset, struct position at)
 {
-    struct parser parser = start_at(scalar, *offset + 2);
+    struct expr_parser parser = start_at(scalar, *offset + 2);
     const struct expr *inner = parse_expression(&parser);
     if (parser.token.kind == TOKEN_END)
         refuse(&parser, at, "this '${' is never closed with '}'", "a dollar sign is written $$");
@@ -466,7 +466,7 @@ const struct expr *parser_substitution(const struct scalar *scalar, size_t *offs
 
 const struct expr *parser_condition(const struct scalar *scalar)
 {
-    struct parser parser = start_at(scalar, 0);
+    struct expr_parser parser = start_at(scalar, 0);
     const struct expr *inner = parse_expression(&parser);
     if (parser.token.kind != TOKEN_END)
         unexpected(&parser, "an operator");

@@ -1,10 +1,9 @@
-#include "expr/script.h"
-
+/* Scripts for bash, in which every value stays literal text. */
 #include "base/text.h"
 #include "expr/compile.h"
+#include "expr/eval.h"
 #include "expr/shell_lexer.h"
 #include "expr/template.h"
-#include "expr/words.h"
 
 #include <ctype.h>
 
@@ -99,10 +98,8 @@ static bool add_value(struct eval *eval, const struct expr *part, const struct s
     if (!hole->whole_word || (value.kind != VALUE_LIST && value.kind != VALUE_NULL))
         return template_text_of(eval, part, value, &value) && add_text(eval, part, hole, value, out);
     struct values words = {0};
-    if (!words_add(eval, value, &words)) {
-        error_locate(eval->error, part->at);
-        return false;
-    }
+    if (!words_add(eval, value, &words))
+        return FAIL_LOCATED(eval->error, part->at);
     /* Keeps apart the operators on either side. */
     if (words.len == 0 && out->len && !isspace((unsigned char)out->data[out->len - 1]))
         buf_putc(out, ' ');

@@ -1,10 +1,8 @@
-#include "expr/series.h"
-
-#include "base/text.h"
+/* The values of an axis, and the ranges among them. */
+#include "base/number.h"
 #include "expr/arithmetic.h"
 #include "expr/compile.h"
-
-#include <ctype.h>
+#include "expr/eval.h"
 
 enum { MOST_DECIMALS = 15 };
 
@@ -15,44 +13,12 @@ struct range {
     uint64_t count;
 };
 
-struct decimal {
-    const char *start, *end;
-    size_t decimals;
-};
-
-static bool take_decimal(const char **at, struct decimal *number)
+/* A number of a range has no plus sign, no exponent and no bare point. */
+static bool take_decimal(const char **at, size_t len, struct decimal *number)
 {
-    const char *digits = *at + (**at == '-'), *end = digits + strspn(digits, "0123456789");
-    size_t decimals = *end == '.' ? strspn(end + 1, "0123456789") : 0;
-    *number = (struct decimal){*at, decimals ? end + 1 + decimals : end, decimals};
-    *at = number->end;
-    return end > digits;
-}
-
-static bool is_padded(struct decimal number)
-{
-    const char *digits = number.start + (*number.start == '-');
-    return digits[0] == '0' && isdigit((unsigned char)digits[1]);
-}
-
-static bool scale(struct decimal number, size_t decimals, int64_t *units)
-{
-    int sign = *number.start == '-' ? -1 : 1;
-    *units = 0;
-    for (const char *at = number.start; at < number.end; at++)
-        if (isdigit((unsigned char)*at) &&
-            (__builtin_mul_overflow(*units, 10, units) || __builtin_add_overflow(*units, sign * (*at - '0'), units)))
-            return false;
-    for (size_t i = number.decimals; i < decimals; i++)
-        if (__builtin_mul_overflow(*units, 10, units))
-            return false;
-    return true;
-}
-
-static struct decimal decimal_one(void)
-{
-    const char *one = "1";
-    return (struct decimal){one, one + 1, 0};
+    *number = decimal_scan(*at, len);
+    *at += number->len;
+    return number->digits && *number->text != '+' && !number->exponent && number->decimals >= number->point;
 }
 
 /* These return what is wrong, or NULL. */
@@ -76,12 +42,12 @@ static const char *count_values(struct range *range, int64_t last)
 
 static const char *read_range(struct decimal first, struct decimal last, const char *rest, struct range *range)
 {
-    struct decimal step = decimal_one();
+    struct decimal one = decimal_scan("1", 1), step = one;
     char mark = *rest;
     rest += mark != '\0';
-    if (mark && (!take_decimal(&rest, &step) || *rest || (mark == 'x' && step.decimals)))
+    if (mark && (!take_decimal(&rest, strlen(rest), &step) || *rest || (mark == 'x' && step.decimals)))
         return "it must end in :STEP, or in xFACTOR with an integer";
-    if (is_padded(first) || is_padded(last) || is_padded(step))
+    if (decimal_is_padded(first) || decimal_is_padded(last) || decimal_is_padded(step))
         return "a number in it starts with a zero";
     size_t decimals = first.decimals > last.decimals ? first.decimals : last.decimals;
     if (decimals && !mark)
@@ -89,8 +55,10 @@ static const char *read_range(struct decimal first, struct decimal last, const c
     decimals = step.decimals > decimals ? step.decimals : decimals;
     int64_t end;
     *range = (struct range){.multiplies = mark == 'x'};
-    if (decimals > MOST_DECIMALS || !scale(first, decimals, &range->first) || !scale(last, decimals, &end) ||
-        !scale(step, mark == 'x' ? 0 : decimals, &range->step) || !scale(decimal_one(), decimals, &range->unit))
+    if (decimals > MOST_DECIMALS || !decimal_to_integer(first, decimals, &range->first) ||
+        !decimal_to_integer(last, decimals, &end) ||
+        !decimal_to_integer(step, mark == 'x' ? 0 : decimals, &range->step) ||
+        !decimal_to_integer(one, decimals, &range->unit))
         return "a number in it has too many digits";
     return count_values(range, end);
 }
@@ -99,9 +67,9 @@ static const char *read_range(struct decimal first, struct decimal last, const c
 static bool parse_range(const char *text, bool may_be_empty, struct range *range, bool *is_range, struct error *error)
 {
     struct decimal first, last;
-    const char *at = text;
-    *is_range = take_decimal(&at, &first) && text_starts(at, "..") && (at += 2, take_decimal(&at, &last)) &&
-                (!*at || *at == ':' || *at == 'x');
+    const char *at = text, *dots = strstr(text, "..");
+    *is_range = dots && take_decimal(&at, (size_t)(dots - text), &first) && at == dots &&
+                (at += 2, take_decimal(&at, strlen(at), &last)) && (!*at || *at == ':' || *at == 'x');
     if (!*is_range)
         return true;
     const char *fault = read_range(first, last, at, range);
@@ -160,10 +128,8 @@ bool series_eval(struct eval *eval, const struct expr *expr, struct value *out)
             return false;
         if (expr->kind == EXPR_SERIES && out->kind == VALUE_LIST)
             return true;
-        if ((expr->kind == EXPR_SERIES_ITEMS || out->kind != VALUE_NULL) && !add_item(eval, *out, &values, &weight)) {
-            error_locate(eval->error, expr->parts[i]->at);
-            return false;
-        }
+        if ((expr->kind == EXPR_SERIES_ITEMS || out->kind != VALUE_NULL) && !add_item(eval, *out, &values, &weight))
+            return FAIL_LOCATED(eval->error, expr->parts[i]->at);
     }
     *out = value_list(values.items, values.len);
     return true;
@@ -173,11 +139,8 @@ static bool check_written_range(const struct expr *part, bool *is_range, struct 
 {
     struct range range;
     *is_range = false;
-    if (part->kind != EXPR_CONSTANT || !may_be_range(part->value) ||
-        parse_range(part->value.text, false, &range, is_range, error))
-        return true;
-    error_locate(error, part->at);
-    return false;
+    return part->kind != EXPR_CONSTANT || !may_be_range(part->value) ||
+           parse_range(part->value.text, false, &range, is_range, error) || FAIL_LOCATED(error, part->at);
 }
 
 /* A range is checked now but filled in when evaluated, since it may be long. */

@@ -20,14 +20,14 @@ struct lexer {
     bool lost, past_program, has_regex, may_assign_items;
 };
 
-struct word {
+struct shell_word {
     struct buf text; /* without its quotes */
     const char *start;
     bool expands, quoted, in_pattern;
 };
 
 /* A list of commands: the script, or what is in $(...). */
-struct commands {
+struct shell_commands {
     VEC(struct shell_document) documents; /* those whose text starts on the next line */
     int parentheses, cases, subscripts;
     bool nested, at_command, in_array;
@@ -37,7 +37,7 @@ struct commands {
 static const char unsure[] = "in a script whose quoting is too hard to follow";
 
 static void scan_commands(struct lexer *lexer, bool nested);
-static bool scan_quoting(struct lexer *lexer, struct word *word, bool in_double);
+static bool scan_quoting(struct lexer *lexer, struct shell_word *word, bool in_double);
 
 static bool is_one_of(int c, const char *choices)
 {
@@ -88,7 +88,7 @@ static struct shell_hole *add_hole(struct lexer *lexer, enum shell_place place, 
 }
 
 /* Takes one byte, which may be a hole. */
-static void take_any(struct lexer *lexer, struct word *word, enum shell_place place, const char *where)
+static void take_any(struct lexer *lexer, struct shell_word *word, enum shell_place place, const char *where)
 {
     int c = peek_raw(lexer);
     if (c == HOLE)
@@ -101,7 +101,7 @@ static void take_any(struct lexer *lexer, struct word *word, enum shell_place pl
         word->expands = true;
 }
 
-static void take_escaped(struct lexer *lexer, struct word *word)
+static void take_escaped(struct lexer *lexer, struct shell_word *word)
 {
     lexer->at++;
     take_any(lexer, word, SHELL_NEVER, "after a backslash");
@@ -113,14 +113,14 @@ static void close_with(struct lexer *lexer, char closer)
     lexer->at += peek_raw(lexer) == closer;
 }
 
-static void scan_single(struct lexer *lexer, struct word *word)
+static void scan_single(struct lexer *lexer, struct shell_word *word)
 {
     while (peek_raw(lexer) != END && peek_raw(lexer) != '\'')
         take_any(lexer, word, SHELL_SINGLE, "");
     close_with(lexer, '\'');
 }
 
-static void scan_escapes(struct lexer *lexer, struct word *word)
+static void scan_escapes(struct lexer *lexer, struct shell_word *word)
 {
     for (int c; (c = peek_raw(lexer)) != END && c != '\'';) {
         if (c != '\\') {
@@ -133,7 +133,7 @@ static void scan_escapes(struct lexer *lexer, struct word *word)
     close_with(lexer, '\'');
 }
 
-static void scan_double(struct lexer *lexer, struct word *word)
+static void scan_double(struct lexer *lexer, struct shell_word *word)
 {
     for (int c; (c = peek(lexer)) != END && c != '"';) {
         if (c == '\\' && !is_one_of((unsigned char)lexer->at[1], "$`\"\\"))
@@ -171,7 +171,7 @@ static void scan_backquotes(struct lexer *lexer)
 static void scan_bracketed(struct lexer *lexer, char opener, char closer, enum shell_place place, const char *where)
 {
     struct restriction before = restrict_to(lexer, place, where);
-    struct word inner = {0};
+    struct shell_word inner = {0};
     size_t open = 0;
     for (int c; (c = peek(lexer)) != END && (c != closer || open);) {
         open += opener && c == opener;
@@ -208,7 +208,7 @@ static void scan_variable(struct lexer *lexer, bool in_double)
     }
 }
 
-static void scan_dollar(struct lexer *lexer, struct word *word, bool in_double)
+static void scan_dollar(struct lexer *lexer, struct shell_word *word, bool in_double)
 {
     if (!in_double && take(lexer, '\'')) {
         word->quoted = true;
@@ -229,7 +229,7 @@ static void scan_dollar(struct lexer *lexer, struct word *word, bool in_double)
 }
 
 /* Takes an escape, a quoted part or an expansion, if one starts here. */
-static bool scan_quoting(struct lexer *lexer, struct word *word, bool in_double)
+static bool scan_quoting(struct lexer *lexer, struct shell_word *word, bool in_double)
 {
     int c = peek(lexer);
     if (!is_one_of(c, in_double ? "\\`$" : "\\`$'\""))
@@ -256,7 +256,7 @@ static bool scan_quoting(struct lexer *lexer, struct word *word, bool in_double)
     return true;
 }
 
-static void add_bare_hole(struct lexer *lexer, struct word *word)
+static void add_bare_hole(struct lexer *lexer, struct shell_word *word)
 {
     bool first = lexer->at == word->start;
     struct shell_hole *hole = add_hole(lexer, SHELL_BARE, "");
@@ -269,7 +269,8 @@ static void add_bare_hole(struct lexer *lexer, struct word *word)
 }
 
 /* In name[...]=value and ([...]=value), bash evaluates what is in the brackets even if it is quoted. */
-static void follow_subscripts(struct lexer *lexer, struct commands *commands, const struct word *word, int c)
+static void follow_subscripts(struct lexer *lexer, struct shell_commands *commands, const struct shell_word *word,
+                              int c)
 {
     const char *text = buf_text(&word->text);
     if (c == ']' && commands->subscripts)
@@ -281,9 +282,9 @@ static void follow_subscripts(struct lexer *lexer, struct commands *commands, co
     commands->subscripts += commands->subscripts || (!is_test && !word->quoted && !text[lexer_name_length(text)]);
 }
 
-static void scan_word(struct lexer *lexer, struct commands *commands, struct word *word)
+static void scan_word(struct lexer *lexer, struct shell_commands *commands, struct shell_word *word)
 {
-    *word = (struct word){.start = lexer->at, .expands = peek(lexer) == '~'};
+    *word = (struct shell_word){.start = lexer->at, .expands = peek(lexer) == '~'};
     for (int c; !ends_word(c = peek(lexer));) {
         bool in_subscript = commands->subscripts && lexer->may_assign_items;
         struct restriction before = restrict_to(lexer, in_subscript ? SHELL_PLAIN : SHELL_BARE, "in [...]");
@@ -319,7 +320,7 @@ bool shell_is_reserved(const char *word)
 }
 
 /* A pattern of a case ends in a parenthesis that closes nothing. */
-static void follow_keyword(struct lexer *lexer, struct commands *commands, const char *keyword)
+static void follow_keyword(struct lexer *lexer, struct shell_commands *commands, const char *keyword)
 {
     if (commands->nested && (text_equal(keyword, "case") || text_equal(keyword, "esac"))) {
         lexer->lost |= !commands->at_command && (*keyword == 'c' || commands->cases);
@@ -328,7 +329,7 @@ static void follow_keyword(struct lexer *lexer, struct commands *commands, const
     commands->at_command = commands->at_command && precedes_command(keyword);
 }
 
-static void note_word(struct lexer *lexer, struct commands *commands, const struct word *word)
+static void note_word(struct lexer *lexer, struct shell_commands *commands, const struct shell_word *word)
 {
     const char *text = word->expands ? NULL : arena_strndup(lexer->arena, buf_text(&word->text), word->text.len);
     const char *keyword = text && !word->quoted ? text : "";
@@ -362,10 +363,11 @@ enum shell_line shell_document_line(const struct shell_document *document, const
     *at += *at < end;
     size_t len = strlen(document->delimiter);
     bool starts = text_starts(buf_text(&line), document->delimiter);
-    /* Inside $(...), bash also takes "EOF)" for the end. */
-    enum shell_line kind = starts && line.len == len                                              ? SHELL_LINE_ENDS
-                           : starts && document->nested && memchr(buf_text(&line), ')', line.len) ? SHELL_LINE_UNSURE
-                                                                                                  : SHELL_LINE_TEXT;
+    enum shell_line kind = SHELL_LINE_TEXT;
+    if (starts && line.len == len)
+        kind = SHELL_LINE_ENDS;
+    else if (starts && document->nested && memchr(buf_text(&line), ')', line.len))
+        kind = SHELL_LINE_UNSURE; /* inside $(...), bash also takes "EOF)" for the end */
     buf_release(&line);
     return kind;
 }
@@ -386,13 +388,13 @@ static void scan_document(struct lexer *lexer, const struct shell_document *docu
         lexer->scan.holes.items[i].document = document;
 }
 
-static void scan_delimiter(struct lexer *lexer, struct commands *commands)
+static void scan_delimiter(struct lexer *lexer, struct shell_commands *commands)
 {
     struct shell_document document = {.strips_tabs = take(lexer, '-'), .nested = commands->nested};
     while (take(lexer, ' ') || take(lexer, '\t'))
         continue;
     struct restriction before = restrict_to(lexer, SHELL_NEVER, "in the word that ends a here-document");
-    struct word word;
+    struct shell_word word;
     scan_word(lexer, commands, &word);
     lexer->limit = before;
     lexer->lost |= word.expands || commands->subscripts;
@@ -401,7 +403,7 @@ static void scan_delimiter(struct lexer *lexer, struct commands *commands)
     VEC_ADD(lexer->arena, &commands->documents, document);
 }
 
-static void scan_redirection(struct lexer *lexer, struct commands *commands)
+static void scan_redirection(struct lexer *lexer, struct shell_commands *commands)
 {
     bool writes = *lexer->at++ == '>';
     if (lexer->depth < EXPR_MOST_NESTING && take(lexer, '(')) {
@@ -421,7 +423,7 @@ static void scan_redirection(struct lexer *lexer, struct commands *commands)
             continue;
         if (duplicates) {
             struct restriction before = restrict_to(lexer, SHELL_PLAIN, "after >& or <&");
-            struct word word;
+            struct shell_word word;
             scan_word(lexer, commands, &word);
             buf_release(&word.text);
             lexer->limit = before;
@@ -431,7 +433,7 @@ static void scan_redirection(struct lexer *lexer, struct commands *commands)
 }
 
 /* Takes a line end, a parenthesis, or a character that separates commands. */
-static void scan_separator(struct lexer *lexer, struct commands *commands)
+static void scan_separator(struct lexer *lexer, struct shell_commands *commands)
 {
     char c = *lexer->at++;
     commands->at_command = true;
@@ -453,7 +455,7 @@ static void scan_separator(struct lexer *lexer, struct commands *commands)
 
 static void scan_commands(struct lexer *lexer, bool nested)
 {
-    struct commands commands = {.nested = nested, .at_command = true};
+    struct shell_commands commands = {.nested = nested, .at_command = true};
     for (int c; (c = peek(lexer)) != END && !(nested && c == ')' && !commands.parentheses && !commands.cases);) {
         if (c == ' ' || c == '\t') {
             lexer->at++;
@@ -466,7 +468,7 @@ static void scan_commands(struct lexer *lexer, bool nested)
         } else if (ends_word(c)) {
             scan_separator(lexer, &commands);
         } else {
-            struct word word;
+            struct shell_word word;
             scan_word(lexer, &commands, &word);
             note_word(lexer, &commands, &word);
             buf_release(&word.text);

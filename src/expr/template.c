@@ -1,14 +1,13 @@
 #include "expr/template.h"
 
+#include "base/text.h"
 #include "expr/parser.h"
 
 static void end_literal(struct template_builder *builder, const struct scalar *scalar, struct position at)
 {
-    size_t len = builder->literal.len;
-    if (len)
+    if (builder->literal.len)
         VEC_ADD(scalar->arena, &builder->parts,
-                tree_constant(scalar->arena, value_textn(buf_finish(&builder->literal, scalar->arena), len), at));
-    builder->literal = (struct buf){0};
+                tree_constant(scalar->arena, value_from_buf(scalar->arena, &builder->literal), at));
 }
 
 bool template_take(struct template_builder *builder, const struct scalar *scalar, size_t *offset)
@@ -62,10 +61,15 @@ bool template_text_of(struct eval *eval, const struct expr *part, struct value v
     const char *written = part->kind == EXPR_SUBSTITUTION ? part->written : "this";
     error_at(eval->error, part->at, "%.200s is %s, which cannot be part of a text", written,
              value_kind_name(value.kind));
-    error_hint(eval->error, "%s",
-               value.kind == VALUE_NULL   ? "give it a default: ${name or ''}"
-               : value.kind == VALUE_LIST ? "join its items: ${join(name, ',')}"
-                                          : "name one of its fields: ${name.field}");
+    if (value.kind == VALUE_NULL)
+        error_hint(eval->error, "give it a default: ${name or ''}");
+    else if (value.kind == VALUE_LIST && text_ends(written, ".dir}"))
+        error_hint(eval->error, "that target has repetitions, or an axis that this one lacks: add it to 'axes', or "
+                                "join the items: ${join(name, ',')}");
+    else if (value.kind == VALUE_LIST)
+        error_hint(eval->error, "join its items: ${join(name, ',')}");
+    else
+        error_hint(eval->error, "name one of its fields: ${name.field}");
     return false;
 }
 

@@ -11,7 +11,7 @@ struct shared_pattern {
     pthread_mutex_t lock;
 };
 
-static bool apply_str(const struct arguments *arguments, struct value *out)
+static bool apply_str(const struct call_arguments *arguments, struct value *out)
 {
     struct value value = arguments->values[0];
     if (eval_scalar_text(arguments->eval, value, out))
@@ -27,7 +27,7 @@ static bool apply_str(const struct arguments *arguments, struct value *out)
     return ok;
 }
 
-static bool apply_join(const struct arguments *arguments, struct value *out)
+static bool apply_join(const struct call_arguments *arguments, struct value *out)
 {
     struct value list = arguments->values[0], *texts;
     if (list.kind != VALUE_LIST)
@@ -82,7 +82,7 @@ static bool split_at_characters(struct eval *eval, struct value text, struct val
     return true;
 }
 
-static bool apply_split(const struct arguments *arguments, struct value *out)
+static bool apply_split(const struct call_arguments *arguments, struct value *out)
 {
     struct value text = arguments->values[0], separator = arguments->count > 1 ? arguments->values[1] : value_null();
     struct values pieces = {0};
@@ -96,7 +96,7 @@ static bool apply_split(const struct arguments *arguments, struct value *out)
     return ok;
 }
 
-static bool apply_replace(const struct arguments *arguments, struct value *out)
+static bool apply_replace(const struct call_arguments *arguments, struct value *out)
 {
     const struct value *values = arguments->values;
     struct values pieces = {0};
@@ -106,7 +106,7 @@ static bool apply_replace(const struct arguments *arguments, struct value *out)
            eval_join(arguments->eval, pieces.items, pieces.len, values[2], out);
 }
 
-static bool apply_format(const struct arguments *arguments, struct value *out)
+static bool apply_format(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     const char *spec;
@@ -121,10 +121,8 @@ static bool prepare_matches(struct arena *arena, struct expr *call, struct error
     if (text->kind != EXPR_CONSTANT || text->value.kind != VALUE_TEXT)
         return true;
     struct pattern *pattern = pattern_compile(arena, text->value.text, error);
-    if (!pattern) {
-        error_locate(error, text->at);
-        return false;
-    }
+    if (!pattern)
+        return FAIL_LOCATED(error, text->at);
     call->call.pattern = ARENA_NEW(arena, struct shared_pattern);
     *call->call.pattern = (struct shared_pattern){pattern, PTHREAD_MUTEX_INITIALIZER};
     return true;
@@ -149,7 +147,7 @@ static enum pattern_result find_once(struct eval *eval, const char *source, stru
     return result;
 }
 
-static bool apply_matches(const struct arguments *arguments, struct value *out)
+static bool apply_matches(const struct call_arguments *arguments, struct value *out)
 {
     struct eval *eval = arguments->eval;
     struct value text;

@@ -1,6 +1,6 @@
-#include "expr/words.h"
-
+/* Commands that are started without a shell. */
 #include "expr/compile.h"
+#include "expr/eval.h"
 #include "expr/template.h"
 
 static bool is_one_of(char c, const char *choices)
@@ -135,10 +135,8 @@ bool words_eval(struct eval *eval, const struct expr *expr, struct value *out)
     if (!budget_reserve(eval, &words, expr->count))
         return false;
     for (size_t i = 0; i < expr->count; i++) {
-        if (!eval_part(eval, expr->parts[i], out) || !words_add(eval, *out, &words)) {
-            error_locate(eval->error, expr->parts[i]->at);
-            return false;
-        }
+        if (!eval_part(eval, expr->parts[i], out) || !words_add(eval, *out, &words))
+            return FAIL_LOCATED(eval->error, expr->parts[i]->at);
     }
     *out = value_list(words.items, words.len);
     return true;
@@ -167,10 +165,8 @@ static bool check_word(struct eval *eval, const struct expr *part, struct values
         error_hint(eval->error, "quote text that has ': ' in it; a form needs 'if' and 'then', or 'for' and 'yield'");
         return false;
     }
-    if (part->kind != EXPR_CONSTANT || words_add(eval, part->value, constants))
-        return true;
-    error_locate(eval->error, part->at);
-    return false;
+    return part->kind != EXPR_CONSTANT || words_add(eval, part->value, constants) ||
+           FAIL_LOCATED(eval->error, part->at);
 }
 
 const struct expr *expr_compile_words(struct arena *arena, const struct node *node, struct error *error)

@@ -2,11 +2,11 @@
  * is known to have failed, so they cost a job that passes nothing. */
 #include "extract/apply.h"
 
+#include "base/subprocess.h"
 #include "base/text.h"
-#include "log/text.h"
 #include "extract/reader.h"
-
-#include <signal.h>
+#include "log/text.h"
+#include "store/status.h"
 
 /* A pattern of `expect`, `reject` or a rule. */
 struct sighting {
@@ -22,20 +22,6 @@ struct sighting {
 struct failure {
     const char *status, *reason;
 };
-
-static const char *describe_exit(struct arena *arena, int returncode)
-{
-    static const char *const names[] = {
-        [SIGHUP] = "HUP",   [SIGINT] = "INT",   [SIGQUIT] = "QUIT", [SIGILL] = "ILL",   [SIGTRAP] = "TRAP",
-        [SIGABRT] = "ABRT", [SIGBUS] = "BUS",   [SIGFPE] = "FPE",   [SIGKILL] = "KILL", [SIGUSR1] = "USR1",
-        [SIGSEGV] = "SEGV", [SIGUSR2] = "USR2", [SIGPIPE] = "PIPE", [SIGALRM] = "ALRM", [SIGTERM] = "TERM",
-        [SIGXCPU] = "XCPU", [SIGXFSZ] = "XFSZ", [SIGSYS] = "SYS"};
-    if (returncode >= 0)
-        return arena_printf(arena, "exit status %d", returncode);
-    if (returncode > -(int)COUNT_OF(names) && names[-returncode])
-        return arena_printf(arena, "killed by SIG%s", names[-returncode]);
-    return arena_printf(arena, "killed by signal %d", -returncode);
-}
 
 static bool lists_status(struct value statuses, int returncode)
 {
@@ -64,8 +50,8 @@ static void look_for(struct arena *arena, struct pattern *pattern, struct sighti
 /* Adds the queries of the values that are still to be read from the job's output. */
 static void look_for_values(struct reader *reader, bool after_failure, struct log_queries *queries)
 {
-    for (size_t i = 0; i < reader->plan->values.len; i++) {
-        const struct extraction *how = reader->plan->values.items[i].how;
+    for (size_t i = 0; i < reader->rules->values.len; i++) {
+        const struct extraction *how = reader->rules->values.items[i].how;
         struct memo *memo = &reader->values[i];
         if (how->match && !how->file && !memo->finding && memo->state == MEMO_UNREAD &&
             (how->on_failure || !after_failure)) {
@@ -73,9 +59,9 @@ static void look_for_values(struct reader *reader, bool after_failure, struct lo
             VEC_ADD(reader->arena, queries, &memo->finding->query);
         }
     }
-    const struct row_source *rows = reader->plan->steps->rows;
+    const struct row_source *rows = reader->rules->rows;
     if (!after_failure && rows && rows->match && !rows->file) {
-        reader->rows_memo.finding = read_rows_finding(reader, rows->match);
+        reader->rows_memo.finding = read_rows_finding(reader, rows);
         VEC_ADD(reader->arena, queries, &reader->rows_memo.finding->query);
     }
 }
@@ -83,24 +69,24 @@ static void look_for_values(struct reader *reader, bool after_failure, struct lo
 /* What a scan found before it was cut short is not the whole truth. */
 static void forget_findings(struct reader *reader)
 {
-    for (size_t i = 0; i < reader->plan->values.len; i++)
+    for (size_t i = 0; i < reader->rules->values.len; i++)
         reader->values[i].finding = NULL;
     reader->rows_memo.finding = NULL;
 }
 
 static const char *judge_patterns(struct reader *reader)
 {
-    const struct read_steps *steps = reader->plan->steps;
+    const struct rules *rules = reader->rules;
     struct arena *arena = reader->arena;
-    struct sighting *rejects = ARENA_ARRAY(arena, struct sighting, steps->reject.len);
-    struct sighting *expects = ARENA_ARRAY(arena, struct sighting, steps->expect.len);
+    struct sighting *rejects = ARENA_ARRAY(arena, struct sighting, rules->reject.len);
+    struct sighting *expects = ARENA_ARRAY(arena, struct sighting, rules->expect.len);
     struct log_queries *queries = ARENA_NEW(arena, struct log_queries);
-    for (size_t i = 0; i < steps->reject.len; i++) {
+    for (size_t i = 0; i < rules->reject.len; i++) {
         rejects[i].rivals = queries;
-        look_for(arena, steps->reject.items[i], &rejects[i], queries);
+        look_for(arena, rules->reject.items[i], &rejects[i], queries);
     }
-    for (size_t i = 0; i < steps->expect.len; i++)
-        look_for(arena, steps->expect.items[i], &expects[i], queries);
+    for (size_t i = 0; i < rules->expect.len; i++)
+        look_for(arena, rules->expect.items[i], &expects[i], queries);
     if (!reader->reading->missing_output)
         look_for_values(reader, false, queries);
     VEC_EACH (query, queries)
@@ -113,23 +99,23 @@ static const char *judge_patterns(struct reader *reader)
             return reader->trouble = (*query)->trouble;
         }
     }
-    for (size_t i = 0; i < steps->reject.len; i++) {
+    for (size_t i = 0; i < rules->reject.len; i++) {
         if (rejects[i].query.matched) {
             forget_findings(reader);
             return arena_printf(arena, "rejected output: %s", rejects[i].quote);
         }
     }
-    for (size_t i = 0; i < steps->expect.len; i++)
+    for (size_t i = 0; i < rules->expect.len; i++)
         if (!expects[i].query.matched)
-            return arena_printf(arena, "expected output is missing: pattern %s", pattern_text(steps->expect.items[i]));
+            return arena_printf(arena, "expected output is missing: pattern %s", pattern_text(rules->expect.items[i]));
     return NULL;
 }
 
 static const char *judge_values(struct reader *reader)
 {
-    for (size_t i = 0; i < reader->plan->values.len && !reader->reason; i++)
+    for (size_t i = 0; i < reader->rules->values.len && !reader->reason; i++)
         reader_value(reader, i);
-    if (reader->plan->has_rows && !reader->reason)
+    if (reader->rules->rows && !reader->reason)
         reader_rows(reader);
     return reader->reason;
 }
@@ -178,22 +164,23 @@ static const char *judge_check(struct reader *reader, const struct check *check)
 static struct failure find_failure(struct reader *reader)
 {
     const struct reading *reading = reader->reading;
-    const struct read_steps *steps = reader->plan->steps;
+    const struct rules *rules = reader->rules;
     if (reading->ended_status)
         return (struct failure){reading->ended_status,
                                 reading->ended_reason ? reading->ended_reason : reading->ended_status};
-    if (reading->ran && !steps->any_returncode && !lists_status(steps->returncodes, reading->returncode))
-        return (struct failure){"failed", describe_exit(reader->arena, reading->returncode)};
+    if (reading->ran && !rules->any_returncode && !lists_status(rules->returncodes, reading->returncode))
+        return (struct failure){status_names[STATUS_FAILED],
+                                subprocess_describe_exit(reader->arena, reading->returncode)};
     const char *reason = judge_patterns(reader);
     if (!reason)
         reason = reading->missing_output;
     if (!reason && !reader->aborted)
         reason = judge_values(reader);
     if (!reason && reading->mismatch)
-        return (struct failure){"mismatch", reading->mismatch};
-    for (size_t i = 0; !reason && !reader->aborted && i < steps->checks.len; i++)
-        reason = judge_check(reader, &steps->checks.items[i]);
-    return (struct failure){"failed", reader->trouble ? reader->trouble : reason};
+        return (struct failure){status_names[STATUS_MISMATCH], reading->mismatch};
+    for (size_t i = 0; !reason && !reader->aborted && i < rules->checks.len; i++)
+        reason = judge_check(reader, &rules->checks.items[i]);
+    return (struct failure){status_names[STATUS_FAILED], reader->trouble ? reader->trouble : reason};
 }
 
 /* Whether the rule fits, if its pattern does. A kill rule that ended the job has had its say. */
@@ -203,32 +190,32 @@ static bool may_fit(const struct reader *reader, const struct failure_rule *rule
     if (reader->trouble)
         return false;
     if (reading->ended_status)
-        return rule->kill && text_equal(reading->ended_status, "timeout");
+        return rule->kill && status_is(reading->ended_status, STATUS_TIMEOUT);
     if (rule->returncodes.kind == VALUE_LIST)
         return reading->ran && lists_status(rule->returncodes, reading->returncode);
     return rule->match != NULL;
 }
 
 /* Scans for the rules, and for the values that a failed job has. Returns the rule that fits, or NULL. */
-static const struct failure_rule *apply_rules(struct reader *reader, struct failure *failure)
+static const struct failure_rule *find_fitting_rule(struct reader *reader, struct failure *failure)
 {
-    const struct read_plan *plan = reader->plan;
-    struct sighting *sightings = ARENA_ARRAY(reader->arena, struct sighting, plan->rules.len);
+    const struct rules *rules = reader->rules;
+    struct sighting *sightings = ARENA_ARRAY(reader->arena, struct sighting, rules->failures.len);
     struct log_queries queries = {0};
     look_for_values(reader, true, &queries);
-    for (size_t i = 0; i < plan->rules.len; i++) {
-        if (!may_fit(reader, &plan->rules.items[i]))
+    for (size_t i = 0; i < rules->failures.len; i++) {
+        if (!may_fit(reader, &rules->failures.items[i]))
             continue;
-        if (!plan->rules.items[i].match)
+        if (!rules->failures.items[i].match)
             break;
         sightings[i] = (struct sighting){.rivals = &queries, .first_rival = queries.len};
-        look_for(reader->arena, plan->rules.items[i].match, &sightings[i], &queries);
+        look_for(reader->arena, rules->failures.items[i].match, &sightings[i], &queries);
     }
     reader_scan_logs(reader, &queries);
-    for (size_t i = 0; i < plan->rules.len; i++) {
-        const struct failure_rule *rule = &plan->rules.items[i];
+    for (size_t i = 0; i < rules->failures.len; i++) {
+        const struct failure_rule *rule = &rules->failures.items[i];
         if (sightings[i].query.trouble) {
-            *failure = (struct failure){"failed", sightings[i].query.trouble};
+            *failure = (struct failure){status_names[STATUS_FAILED], sightings[i].query.trouble};
             return NULL;
         }
         if (may_fit(reader, rule) && (!rule->match || sightings[i].query.matched)) {
@@ -241,14 +228,14 @@ static const struct failure_rule *apply_rules(struct reader *reader, struct fail
 
 static struct value gather_values(struct reader *reader, bool passed)
 {
-    const struct read_plan *plan = reader->plan;
-    struct field *fields = ARENA_ARRAY(reader->arena, struct field, plan->values.len);
-    for (size_t i = 0; i < plan->values.len && !reader->aborted; i++) {
-        fields[i].name = plan->values.items[i].name;
-        if ((passed || plan->values.items[i].how->on_failure) && reader_value(reader, i))
+    const struct rules *rules = reader->rules;
+    struct field *fields = ARENA_ARRAY(reader->arena, struct field, rules->values.len);
+    for (size_t i = 0; i < rules->values.len && !reader->aborted; i++) {
+        fields[i].name = rules->values.items[i].name;
+        if ((passed || rules->values.items[i].how->on_failure) && reader_value(reader, i))
             fields[i].value = reader->values[i].value;
     }
-    return value_map(fields, plan->values.len);
+    return value_map(fields, rules->values.len);
 }
 
 static const char *one_line(struct arena *arena, const char *text)
@@ -260,19 +247,19 @@ static const char *one_line(struct arena *arena, const char *text)
     return buf_finish(&line, arena);
 }
 
-bool reading_judge(const struct reading *reading, struct arena *arena, struct verdict *verdict, struct error *error)
+bool apply_rules(const struct reading *reading, struct arena *arena, struct verdict *verdict, struct error *error)
 {
     struct reader reader;
     reader_init(&reader, reading, arena, error);
     struct failure failure = find_failure(&reader);
     if (reader.aborted)
         return false;
-    *verdict = (struct verdict){.status = "pass"};
+    *verdict = (struct verdict){.status = status_names[STATUS_PASS]};
     if (failure.reason) {
-        const struct failure_rule *fitting = apply_rules(&reader, &failure);
+        const struct failure_rule *fitting = find_fitting_rule(&reader, &failure);
         verdict->status = failure.status;
         verdict->reason = one_line(arena, failure.reason);
-        verdict->rule = read_plan_rule(reading->plan, failure.status);
+        verdict->rule = rules_for_status(reading->rules, failure.status);
         verdict->rule_names_returncode = fitting && fitting->returncodes.kind == VALUE_LIST;
     } else {
         verdict->rows = reader.rows;

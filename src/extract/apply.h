@@ -2,11 +2,11 @@
  * bounded memory. */
 #pragma once
 
-#include "job/read_plan.h"
+#include "extract/rules.h"
 #include "table/table.h"
 
 struct reading {
-    const struct read_plan *plan;
+    const struct rules *rules;
     const char *root, *dir, *cwd; /* absolute */
     struct strings logs;          /* the job's output: absolute paths, in order. One that is absent is empty */
 
@@ -40,10 +40,10 @@ struct verdict {
     const char *reason;              /* one printable line; NULL for a pass */
     const struct failure_rule *rule; /* the one that holds this status's policy, or NULL */
     bool rule_names_returncode;      /* that rule fitted by listing the job's exit status */
-    struct value values;             /* a mapping with each of the plan's values, in order */
+    struct value values;             /* a mapping with each of the rules' values, in order */
     struct table rows;               /* empty unless the job passed */
 };
 
 /* Whatever is wrong with the job or its files is a verdict. This fails only when `admit` does, when `copy` does with
  * another kind than ERROR_INPUT, or when a log cannot be read. */
-bool reading_judge(const struct reading *reading, struct arena *arena, struct verdict *verdict, struct error *error);
+bool apply_rules(const struct reading *reading, struct arena *arena, struct verdict *verdict, struct error *error);

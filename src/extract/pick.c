@@ -3,8 +3,11 @@
 #include "base/number.h"
 #include "log/text.h"
 #include "table/stats.h"
+#include "table/units.h"
 
 #include <math.h>
+
+enum { LONGEST_MARKED = 128 };
 
 static void release(void *object)
 {
@@ -13,28 +16,59 @@ static void release(void *object)
     VEC_RELEASE(&picker->kept);
 }
 
-struct picker *picker_new(struct arena *arena, enum pick pick, enum wanted_type type)
+struct picker *picker_new(struct arena *arena, const struct extraction *how)
 {
     struct picker *picker = ARENA_NEW(arena, struct picker);
-    *picker = (struct picker){.arena = arena, .pick = pick, .type = pick_needs_numbers(pick) ? TYPE_NUMBER : type};
+    *picker = (struct picker){
+        .arena = arena, .pick = how->pick, .type = pick_needs_numbers(how->pick) ? TYPE_NUMBER : how->type, .how = how};
     arena_defer(arena, release, picker);
     return picker;
 }
 
-/* In this file a number's `len` is that of its spelling, until picker_keep. */
-struct value picker_type_text(const char *text, size_t len)
+static struct value trimmed(const char *text, size_t len)
 {
-    size_t start = 0, end = len;
-    while (start < end && (text[start] == ' ' || text[start] == '\t'))
-        start++;
-    while (start < end && (text[end - 1] == ' ' || text[end - 1] == '\t'))
-        end--;
-    struct value number;
-    if (!number_read(text + start, end - start, &number))
+    while (len && (*text == ' ' || *text == '\t'))
+        text++, len--;
+    while (len && (text[len - 1] == ' ' || text[len - 1] == '\t'))
+        len--;
+    return value_textn(text, len);
+}
+
+/* Gives the text as a program would have written it, in `plain` if that differs. False if it has the other mark. */
+static bool unmark(struct value *text, const char *decimal, char plain[LONGEST_MARKED + 1])
+{
+    char copy[LONGEST_MARKED + 1] = "";
+    *text = trimmed(text->text, text->len);
+    if (!decimal || decimal[1] || text->len > LONGEST_MARKED || memchr(text->text, '\0', text->len))
+        return true;
+    memcpy(copy, text->text, text->len);
+    if (!number_ungroup(copy, *decimal, plain))
+        return false;
+    if (strcmp(copy, plain) != 0)
+        *text = value_text(plain);
+    return true;
+}
+
+/* In this file a number's `len` is that of its spelling, until picker_keep. */
+struct value picker_type_text(const char *text, size_t len, const char *decimal)
+{
+    char plain[LONGEST_MARKED + 1];
+    struct value bare = value_textn(text, len), number;
+    if (!unmark(&bare, decimal, plain) || !number_read_finite(bare.text, bare.len, &number))
         return value_textn(text, len);
-    number.text = text + start;
-    number.len = (uint32_t)(end - start);
+    if (bare.text != plain) {
+        number.text = bare.text;
+        number.len = bare.len;
+    }
     return number;
+}
+
+bool picker_convert(struct value *value, const char *decimal, const char *from, const char *to, struct error *error)
+{
+    char plain[LONGEST_MARKED + 1];
+    if (value->kind == VALUE_TEXT && !unmark(value, decimal, plain))
+        return FAIL(error, "'%.*s' is not a number with a comma for its decimal mark", (int)value->len, value->text);
+    return units_convert(*value, from, to, value, error);
 }
 
 struct value picker_keep(struct arena *arena, struct value value)
@@ -56,12 +90,17 @@ static bool give_type(const struct picker *picker, struct value *value, struct e
         return true;
     }
     if (value->kind == VALUE_TEXT)
-        *value = picker_type_text(value->text, value->len);
+        *value = picker_type_text(value->text, value->len, picker->how->decimal);
+    if (value->kind == VALUE_TEXT && picker->how->unit)
+        return picker_convert(value, picker->how->decimal, NULL, picker->how->unit, error);
     if (picker->type != TYPE_NUMBER || value_is_number(*value))
         return true;
-    if (value->kind == VALUE_TEXT)
-        return FAIL(error, "'%s' is not a number", log_quote(picker->arena, value->text, value->len, 0));
-    return FAIL(error, "it is %s, not a number", value_kind_name(value->kind));
+    if (value->kind != VALUE_TEXT)
+        return FAIL(error, "it is %s, not a number", value_kind_name(value->kind));
+    error_set(error, "'%s' is not a number", log_quote(picker->arena, value->text, value->len, 0));
+    if (!isnan(units_magnitude(*value)))
+        error_hint(error, "set unit to read a number that has one, or decimal to read one with commas");
+    return false;
 }
 
 static void choose(struct picker *picker, struct value value)
@@ -74,17 +113,12 @@ static void choose(struct picker *picker, struct value value)
     picker->chosen = value;
 }
 
-static bool is_nan(struct value value)
-{
-    return value.kind == VALUE_FLOAT && isnan(value.number);
-}
-
 /* A NaN wins, as it does in a sum: the least of several losses, one of which went wrong, is not known. */
 static void add_extreme(struct picker *picker, struct value number)
 {
     int order = value_compare(number, picker->chosen);
     bool beyond = picker->pick == PICK_MIN ? order < 0 : order > 0;
-    if (picker->count == 1 || (!is_nan(picker->chosen) && (is_nan(number) || beyond)))
+    if (picker->count == 1 || (!value_is_nan(picker->chosen) && (value_is_nan(number) || beyond)))
         choose(picker, number);
 }
 

@@ -1,16 +1,16 @@
-/* Reads one value of `extract`. */
+/* Reads one value: from the logs, a file or an expression. */
+
+#include "extract/reader.h"
+
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "extract/partial_number.h"
 #include "extract/pick.h"
-#include "extract/reader.h"
 #include "format/json.h"
 #include "format/json_path.h"
 
 #include <ctype.h>
-
-enum { MOST_JSON_BYTES = 512 * 1024 * 1024, MOST_TEXT_BYTES = 1024 * 1024 };
 
 /* Of alternatives that each have a group, the one that matched gives the value. */
 static void add_match(struct log_query *query, const char *line, size_t len)
@@ -19,12 +19,14 @@ static void add_match(struct log_query *query, const char *line, size_t len)
     size_t groups = pattern_group_count(query->pattern), group = groups ? 1 : 0, start = 0, size = 0;
     while (group <= groups && !pattern_group(query->pattern, group, &start, &size))
         group++;
+    const struct extraction *how = finding->picker->how;
     bool is_typed = finding->picker->type != TYPE_TEXT && finding->picker->type != TYPE_FILE;
-    finding->fault =
-        is_typed && group <= groups ? cut_number_reason(finding->reader->arena, query, group, line, len) : NULL;
+    finding->fault = is_typed && group <= groups ? partial_number_reason(finding->reader->arena, query, group, line,
+                                                                         len, how->unit, how->decimal)
+                                                 : NULL;
     struct error error;
     if (!picker_add(finding->picker, group <= groups ? value_textn(line + start, size) : value_null(), &error))
-        finding->fault = arena_strdup(finding->reader->arena, error.message);
+        finding->fault = reader_explain(finding->reader, &error);
     /* Of `last`, a later match may still be sound. */
     query->done |= finding->fault && query->wants != LOG_LAST;
 }
@@ -32,11 +34,12 @@ static void add_match(struct log_query *query, const char *line, size_t len)
 struct finding *read_value_finding(struct reader *reader, const struct extraction *how)
 {
     struct finding *finding = ARENA_NEW(reader->arena, struct finding);
-    bool first = how->pick == PICK_FIRST || how->pick == PICK_UNSAID;
-    enum log_wants wants = first ? LOG_FIRST : how->pick == PICK_LAST ? LOG_LAST : LOG_EVERY;
+    enum log_wants wants = how->pick == PICK_LAST ? LOG_LAST : LOG_EVERY;
+    if (how->pick == PICK_FIRST || how->pick == PICK_UNSAID)
+        wants = LOG_FIRST;
     finding->query = (struct log_query){.pattern = how->match, .wants = wants, .found = add_match, .context = finding};
     finding->reader = reader;
-    finding->picker = picker_new(reader->arena, how->pick, how->type);
+    finding->picker = picker_new(reader->arena, how);
     return finding;
 }
 
@@ -46,7 +49,7 @@ static bool read_matches(struct reader *reader, size_t index, const struct named
 {
     struct finding *finding = reader->values[index].finding;
     if (!finding) {
-        finding = read_value_finding(reader, reader->plan->values.items[index].how);
+        finding = read_value_finding(reader, reader->rules->values.items[index].how);
         if (!reader_search(reader, finding, file, error))
             return false;
     }
@@ -75,7 +78,7 @@ static bool pick_from(struct reader *reader, const struct extraction *how, struc
         found = value_list(arena_copy(reader->arena, &found, sizeof found), 1);
     if (!found.len && pick != PICK_ALL)
         return FAIL(error, "the list to pick from is empty");
-    struct picker *picker = picker_new(reader->arena, pick, how->type);
+    struct picker *picker = picker_new(reader->arena, how);
     for (size_t i = 0; i < found.len; i++)
         if (!picker_add(picker, found.items[i], error))
             return false;
@@ -90,10 +93,7 @@ static bool load_document(struct reader *reader, const struct named_file *file, 
             return true;
         }
     }
-    struct buf text = {0};
-    bool loaded = (file_read(file->path, MOST_JSON_BYTES, &text, error) || reader_fail_file(file, error)) &&
-                  json_parse(reader->arena, buf_text(&text), text.len, file->shown, out, error);
-    buf_release(&text);
+    bool loaded = json_load_as(reader->arena, file->path, file->shown, out, error) || reader_fail_file(file, error);
     if (loaded)
         VEC_ADD(reader->arena, &reader->documents, (struct document){file->path, *out});
     return loaded;
@@ -115,7 +115,7 @@ static bool read_json(struct reader *reader, const struct extraction *how, const
 static bool read_whole(struct reader *reader, const struct named_file *file, struct value *out, struct error *error)
 {
     struct buf text = {0};
-    bool read = file_read(file->path, MOST_TEXT_BYTES, &text, error) || reader_fail_file(file, error);
+    bool read = file_read(file->path, READER_MOST_TEXT_BYTES, &text, error) || reader_fail_file(file, error);
     size_t start = 0, end = read ? text.len : 0;
     while (start < end && isspace((unsigned char)text.data[start]))
         start++;
@@ -128,7 +128,7 @@ static bool read_whole(struct reader *reader, const struct named_file *file, str
 
 static bool find(struct reader *reader, size_t index, struct value *out, bool *unmatched, struct error *error)
 {
-    const struct extraction *how = reader->plan->values.items[index].how;
+    const struct extraction *how = reader->rules->values.items[index].how;
     struct named_file file;
     const char *name;
     if (how->file &&
@@ -137,9 +137,13 @@ static bool find(struct reader *reader, size_t index, struct value *out, bool *u
     if (how->match)
         return read_matches(reader, index, how->file ? &file : NULL, out, unmatched, error);
     struct value found;
-    bool read = !how->file  ? reader_eval(reader, how->value, &found, error)
-                : how->json ? read_json(reader, how, &file, &found, error)
-                            : read_whole(reader, &file, &found, error);
+    bool read;
+    if (!how->file)
+        read = reader_eval(reader, how->value, &found, error);
+    else if (how->json)
+        read = read_json(reader, how, &file, &found, error);
+    else
+        read = read_whole(reader, &file, &found, error);
     return read && pick_from(reader, how, found, out, error);
 }
 
@@ -161,7 +165,7 @@ static bool copy_file(struct reader *reader, const char *value_name, struct valu
 
 bool read_value(struct reader *reader, size_t index, struct value *out, struct error *error)
 {
-    const struct extracted *value = &reader->plan->values.items[index];
+    const struct extracted *value = &reader->rules->values.items[index];
     bool unmatched = false;
     if (find(reader, index, out, &unmatched, error) &&
         (value->how->type != TYPE_FILE || copy_file(reader, value->name, out, error)))

@@ -4,7 +4,11 @@
 #include "base/path.h"
 #include "base/text.h"
 
+#include <ctype.h>
+
 enum { MOST_DEPTH = 100 };
+
+/* The errors of these are reasons. */
 
 bool reader_abort(struct reader *reader, const struct error *error)
 {
@@ -49,7 +53,7 @@ static bool note_reason(struct reader *reader, const struct error *error)
 
 bool reader_value(struct reader *reader, size_t index)
 {
-    const struct extracted *value = &reader->plan->values.items[index];
+    const struct extracted *value = &reader->rules->values.items[index];
     struct memo *memo = &reader->values[index];
     struct error error;
     if (memo->state == MEMO_READ || memo->state == MEMO_FAILED)
@@ -119,7 +123,7 @@ static bool look_up_outside(struct reader *reader, const char *name, struct valu
 static bool look_up_name(struct reader *reader, const char *name, struct value *out, struct error *error)
 {
     const struct reading *reading = reader->reading;
-    uint32_t index = read_plan_value(reader->plan, name);
+    uint32_t index = rules_find_value(reader->rules, name);
     if (index != NO_ID && !reader_value(reader, index))
         return FAIL(error, "'%s' cannot be read", name);
     if (index != NO_ID)
@@ -128,7 +132,7 @@ static bool look_up_name(struct reader *reader, const char *name, struct value *
         *out = reading->ran ? value_int(reading->returncode) : value_null();
     else if (text_equal(name, "seconds"))
         *out = reading->ran ? value_float(reading->seconds) : value_null();
-    else if (reader->plan->has_rows && text_equal(name, "rows"))
+    else if (reader->rules->rows && text_equal(name, "rows"))
         return look_up_rows(reader, out, error);
     else
         return look_up_outside(reader, name, out, error);
@@ -140,7 +144,7 @@ static bool look_up(struct scope *scope, const struct name_use *use, struct aren
                     struct error *error)
 {
     struct reader *reader = (struct reader *)scope;
-    if (use->field && !read_plan_gives(reader->plan, use->name)) {
+    if (use->field && !rules_give(reader->rules, use->name)) {
         const char *dotted = arena_printf(arena, "%s.%s", use->name, use->field);
         const struct value *bound = value_find(reader->reading->bindings, dotted);
         if (bound) {
@@ -158,8 +162,8 @@ static void make_copy(struct reader *reader, const char *path)
     const char *name = path_below(reader->reading->dir, path);
     if (!name || strchr(name, '/'))
         return;
-    uint32_t index = read_plan_value(reader->plan, arena_strndup(reader->arena, name, strcspn(name, ".")));
-    if (index != NO_ID && reader->plan->values.items[index].how->type == TYPE_FILE &&
+    uint32_t index = rules_find_value(reader->rules, arena_strndup(reader->arena, name, strcspn(name, ".")));
+    if (index != NO_ID && reader->rules->values.items[index].how->type == TYPE_FILE &&
         reader->values[index].state == MEMO_UNREAD)
         reader_value(reader, index);
 }
@@ -188,11 +192,15 @@ static bool admit_for_expression(struct scope *scope, const char *path, struct e
 
 void reader_init(struct reader *reader, const struct reading *reading, struct arena *arena, struct error *fatal)
 {
-    *reader = (struct reader){.scope = {.lookup = look_up, .admit = admit_for_expression, .root = reading->root},
+    *reader = (struct reader){.scope = {.lookup = look_up,
+                                        .admit = admit_for_expression,
+                                        .root = reading->root,
+                                        .outlasts_run = true,
+                                        .orders_by_size = true},
                               .reading = reading,
-                              .plan = reading->plan,
+                              .rules = reading->rules,
                               .arena = arena,
-                              .values = ARENA_ARRAY(arena, struct memo, reading->plan->values.len),
+                              .values = ARENA_ARRAY(arena, struct memo, reading->rules->values.len),
                               .lets = ARENA_ARRAY(arena, struct memo, reading->lets.len),
                               .fatal = fatal};
 }

@@ -2,17 +2,25 @@
  */
 #pragma once
 
-#include "log/scan.h"
-#include "job/read_steps.h"
 #include "extract/apply.h"
+#include "log/scan.h"
+
+enum { READER_MOST_TEXT_BYTES = 1024 * 1024 };
+
+/* A file that the recipe names. */
+struct named_file {
+    const char *path, *shown;
+    bool is_own; /* in the job's folder */
+};
 
 /* What a pattern has found for one value, or for rows. */
 struct finding {
     struct log_query query;
     struct reader *reader;
-    struct picker *picker; /* for a value */
-    struct table table;    /* for rows */
-    struct ids groups;     /* for each group, its column or NO_ID */
+    struct picker *picker;           /* for a value */
+    const struct row_source *source; /* for rows, as the next three are */
+    struct table table;
+    struct ids groups; /* for each group, its column or NO_ID */
     size_t bytes;
     const char *fault; /* why what it found cannot be used */
 };
@@ -32,7 +40,7 @@ struct document {
 struct reader {
     struct scope scope;
     const struct reading *reading;
-    const struct read_plan *plan;
+    const struct rules *rules;
     struct arena *arena;
     struct memo *values, *lets;
     struct memo rows_memo;
@@ -46,15 +54,7 @@ struct reader {
     bool aborted;
 };
 
-/* A file that the recipe names. */
-struct named_file {
-    const char *path, *shown;
-    bool is_own; /* in the job's folder */
-};
-
 void reader_init(struct reader *reader, const struct reading *reading, struct arena *arena, struct error *fatal);
-/* Makes the error the end of all reading. Returns false. */
-bool reader_abort(struct reader *reader, const struct error *error);
 /* An error's message and hint on one line, without its position: a worker has none to give. */
 const char *reader_explain(struct reader *reader, const struct error *error);
 
@@ -63,6 +63,13 @@ bool reader_value(struct reader *reader, size_t index);
 bool reader_rows(struct reader *reader);
 
 bool reader_eval(struct reader *reader, const struct expr *expr, struct value *out, struct error *error);
+
+/* Scans the job's output, if a query is left to answer. False if it aborted. */
+bool reader_scan_logs(struct reader *reader, const struct log_queries *queries);
+
+/* For read_value.c and read_rows.c. */
+/* Makes the error the end of all reading. Returns false. */
+bool reader_abort(struct reader *reader, const struct error *error);
 /* `key` names the template in messages. */
 bool reader_eval_text(struct reader *reader, const struct expr *expr, const char *key, const char **out,
                       struct error *error);
@@ -70,16 +77,12 @@ bool reader_eval_text(struct reader *reader, const struct expr *expr, const char
 bool reader_locate(struct reader *reader, const char *name, struct named_file *file, struct error *error);
 /* Rewords an error about a file that is not there. Returns false. */
 bool reader_fail_file(const struct named_file *file, struct error *error);
-
-/* Scans the job's output, if a query is left to answer. False if it aborted. */
-bool reader_scan_logs(struct reader *reader, const struct log_queries *queries);
 /* Answers one query from a file, or from the job's output if that is NULL. */
 bool reader_search(struct reader *reader, struct finding *finding, const struct named_file *file, struct error *error);
 /* Fails if the finding has a fault, or its pattern hit a limit. */
 bool reader_check_finding(struct reader *reader, const struct finding *finding, struct error *error);
 
-/* In read_value.c and read_rows.c. The errors are reasons. */
-struct finding *read_value_finding(struct reader *reader, const struct extraction *how);
 bool read_value(struct reader *reader, size_t index, struct value *out, struct error *error);
-struct finding *read_rows_finding(struct reader *reader, struct pattern *pattern);
 bool read_rows(struct reader *reader, struct table *table, struct error *error);
+struct finding *read_value_finding(struct reader *reader, const struct extraction *how);
+struct finding *read_rows_finding(struct reader *reader, const struct row_source *source);

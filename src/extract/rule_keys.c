@@ -1,4 +1,4 @@
-#include "job/read_keys.h"
+#include "extract/rule_keys.h"
 
 #include "base/text.h"
 #include "format/json_path.h"
@@ -27,37 +27,37 @@ static bool is_template(const struct node *node)
     return false;
 }
 
-bool read_key_is_form(const struct node *node)
+bool rule_key_is_form(const struct node *node)
 {
     return node_entry(node, "if") || node_entry(node, "for");
 }
 
-bool read_key_is_identifier(const char *name)
+bool rule_key_is_identifier(const char *name)
 {
     if (!starts_name(*name))
         return false;
-    while (isalnum((unsigned char)*name) || *name == '_')
+    while (text_is_name_character(*name))
         name++;
     return !*name;
 }
 
-bool read_key_literal(const struct node *node, const char *key, struct error *error)
+bool rule_key_literal(const struct node *node, const char *key, struct error *error)
 {
-    if (!node || !(is_template(node) || read_key_is_form(node)))
+    if (!node || !(is_template(node) || rule_key_is_form(node)))
         return true;
     error_at(error, node->at, "'%s' is taken as it is written: it cannot be a template or be computed", key);
     error_hint(error, "write the value itself; cells that need different ones can have a target each, with 'where'");
     return false;
 }
 
-bool read_key_count_fits(const struct node *node, const char *key, struct error *error)
+bool rule_key_count_fits(const struct node *node, const char *key, struct error *error)
 {
-    if (node && node->value.kind >= VALUE_LIST && node->value.len > READ_MOST_ENTRIES)
-        return FAIL_AT(error, node->at, "'%s' has more than %d entries", key, READ_MOST_ENTRIES);
+    if (node && node->value.kind >= VALUE_LIST && node->value.len > RULES_MOST_ENTRIES)
+        return FAIL_AT(error, node->at, "'%s' has more than %d entries", key, RULES_MOST_ENTRIES);
     return true;
 }
 
-bool read_key_excludes(const struct node *map, const char *key, const char *const *others, struct error *error)
+bool rule_key_excludes(const struct node *map, const char *key, const char *const *others, struct error *error)
 {
     for (; *others && node_get(map, key); others++)
         if (node_get(map, *others))
@@ -65,21 +65,28 @@ bool read_key_excludes(const struct node *map, const char *key, const char *cons
     return true;
 }
 
-bool read_key_bool(const struct node *map, const char *key, bool *out, struct error *error)
+bool rule_key_bool(const struct node *map, const char *key, bool *out, struct error *error)
 {
-    return read_key_literal(node_get(map, key), key, error) && node_get_bool(map, key, out, error);
+    return rule_key_literal(node_get(map, key), key, error) && node_get_bool(map, key, out, error);
 }
 
-bool read_key_text(const struct node *map, const char *key, const char **out, struct error *error)
+bool rule_key_text(const struct node *map, const char *key, const char **out, struct error *error)
 {
-    return read_key_literal(node_get(map, key), key, error) && node_get_text(map, key, out, error);
+    return rule_key_literal(node_get(map, key), key, error) && node_get_text(map, key, out, error);
 }
 
-bool read_key_choice(const struct node *map, const char *key, const char *const *choices, size_t count, int *out,
+bool rule_key_decimal(const struct node *map, const char **out, struct error *error)
+{
+    return rule_key_text(map, "decimal", out, error) &&
+           (!*out || text_equal(*out, ".") || text_equal(*out, ",") || text_equal(*out, "plain") ||
+            FAIL_AT(error, node_get(map, "decimal")->at, "'decimal' must be '.', ',' or 'plain'"));
+}
+
+bool rule_key_choice(const struct node *map, const char *key, const char *const *choices, size_t count, int *out,
                      struct error *error)
 {
     const char *text = NULL;
-    if (!read_key_text(map, key, &text, error))
+    if (!rule_key_text(map, key, &text, error))
         return false;
     if (!text)
         return true;
@@ -94,7 +101,7 @@ bool read_key_choice(const struct node *map, const char *key, const char *const 
     return false;
 }
 
-bool read_key_statuses(struct arena *arena, const struct node *map, const char *key, struct value *out,
+bool rule_key_statuses(struct arena *arena, const struct node *map, const char *key, struct value *out,
                        struct error *error)
 {
     const struct node *node = node_get(map, key);
@@ -106,7 +113,7 @@ bool read_key_statuses(struct arena *arena, const struct node *map, const char *
     struct value *statuses = ARENA_ARRAY(arena, struct value, count);
     for (size_t i = 0; i < count; i++) {
         const struct node *item = node_item(node, i);
-        if (!read_key_literal(item, key, error))
+        if (!rule_key_literal(item, key, error))
             return false;
         if (item->value.kind != VALUE_INT || item->value.integer < -HIGHEST_SIGNAL ||
             item->value.integer > HIGHEST_STATUS) {
@@ -139,7 +146,7 @@ static const char *find_substitution(const char *pattern)
 
 static bool check_pattern_node(const struct node *node, struct error *error)
 {
-    if (read_key_is_form(node))
+    if (rule_key_is_form(node))
         return FAIL_AT(error, node->at, "a pattern is taken as it is written: it cannot be computed");
     if (node->value.kind == VALUE_NULL || node->value.kind >= VALUE_LIST) {
         error_at(error, node->at, "a pattern must be text, not %s", value_kind_name(node->value.kind));
@@ -161,7 +168,7 @@ static bool check_pattern_node(const struct node *node, struct error *error)
     return false;
 }
 
-bool read_key_pattern(struct arena *arena, const struct node *node, struct pattern **out, struct error *error)
+bool rule_key_pattern(struct arena *arena, const struct node *node, struct pattern **out, struct error *error)
 {
     if (!node)
         return true;
@@ -173,7 +180,7 @@ bool read_key_pattern(struct arena *arena, const struct node *node, struct patte
     return *out != NULL;
 }
 
-bool read_key_template(struct arena *arena, const struct node *node, const struct expr **out, struct name_uses *names,
+bool rule_key_template(struct arena *arena, const struct node *node, const struct expr **out, struct name_uses *names,
                        struct error *error)
 {
     if (!node)
@@ -191,7 +198,7 @@ static bool check_one_text(const struct node *node, const char *key, struct erro
     return true;
 }
 
-bool read_key_file(struct arena *arena, const struct node *map, const struct expr **file, const struct expr **json,
+bool rule_key_file(struct arena *arena, const struct node *map, const struct expr **file, const struct expr **json,
                    struct name_uses *names, struct error *error)
 {
     const struct node *name = node_get(map, "file"), *path = node_get(map, "json");
@@ -207,5 +214,5 @@ bool read_key_file(struct arena *arena, const struct node *map, const struct exp
         error_locate(error, path->at);
         return false;
     }
-    return read_key_template(arena, name, file, names, error) && read_key_template(arena, path, json, names, error);
+    return rule_key_template(arena, name, file, names, error) && rule_key_template(arena, path, json, names, error);
 }

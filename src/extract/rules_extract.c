@@ -1,7 +1,6 @@
 /* Compiles `extract`. */
 #include "base/text.h"
-#include "job/read_keys.h"
-#include "job/read_steps.h"
+#include "extract/rule_keys.h"
 
 const struct key_doc extract_keys[] = {
     {"match", "a pattern; the value is its first group, or else the whole match"},
@@ -12,7 +11,8 @@ const struct key_doc extract_keys[] = {
     {"type", "number, text or file"},
     {"optional", "null, not a failure, when it cannot be read"},
     {"on_failure", "read it from a job that failed too"},
-    {"unit", "the unit that reports show"},
+    {"unit", "the unit to convert the value to, which reports show"},
+    {"decimal", "the decimal mark, a point or a comma; the other may set off thousands"},
     {"better", "lower or higher"},
     {NULL, NULL},
 };
@@ -29,7 +29,7 @@ static bool check_name(const struct node_entry *entry, struct error *error)
     static const char *const reserved[] = {"status", "reason", "returncode", "seconds", "target",
                                            "stale",  "rows",   "log",        "dir",     "root",
                                            "here",   "output", "cell",       "rep",     "env"};
-    if (!read_key_is_identifier(entry->name)) {
+    if (!rule_key_is_identifier(entry->name)) {
         error_at(error, entry->at, "'%s' cannot name a value", entry->name);
         error_hint(error, "use letters, digits and '_', and start with no digit");
         return false;
@@ -48,13 +48,14 @@ static bool read_choices(const struct node *node, struct extracted *value, struc
 {
     static const char *const types[] = {"number", "text", "file"}, *const ways[] = {"lower", "higher"};
     int pick = PICK_UNSAID, type = TYPE_UNSAID, way = -1;
-    if (!read_key_choice(node, "pick", picks, COUNT_OF(picks), &pick, error) ||
-        !read_key_choice(node, "type", types, COUNT_OF(types), &type, error) ||
-        !read_key_choice(node, "better", ways, COUNT_OF(ways), &way, error))
+    if (!rule_key_choice(node, "pick", picks, COUNT_OF(picks), &pick, error) ||
+        !rule_key_choice(node, "type", types, COUNT_OF(types), &type, error) ||
+        !rule_key_choice(node, "better", ways, COUNT_OF(ways), &way, error))
         return false;
     how->pick = (enum pick)pick;
     how->type = (enum wanted_type)type;
-    value->better = way < 0 ? BETTER_UNSAID : way == 0 ? BETTER_LOWER : BETTER_HIGHER;
+    if (way >= 0)
+        value->better = way == 0 ? BETTER_LOWER : BETTER_HIGHER;
     return true;
 }
 
@@ -79,9 +80,14 @@ static bool check_source(const struct node *node, const struct extraction *how, 
 static bool settle_type(const struct node *node, const struct extracted *value, struct extraction *how,
                         struct error *error)
 {
-    const char *numeric = value->better ? "better" : value->unit ? "unit" : NULL;
+    const char *numeric = value->unit ? "unit" : NULL;
+    if (value->better)
+        numeric = "better";
     if (numeric && how->type == TYPE_UNSAID)
         how->type = TYPE_NUMBER;
+    if (how->decimal)
+        numeric = "decimal";
+    how->unit = value->unit;
     if (how->type != TYPE_TEXT && how->type != TYPE_FILE)
         return true;
     const char *type = how->type == TYPE_TEXT ? "text" : "file";
@@ -97,19 +103,21 @@ static bool compile_long_form(struct arena *arena, const struct node *node, stru
                               struct extraction *how, struct error *error)
 {
     return node_check_keys(node, extract_keys, "an extracted value", error) &&
-           read_key_excludes(node, "value", (const char *const[]){"match", "file", "json", NULL}, error) &&
-           read_key_excludes(node, "match", (const char *const[]){"json", NULL}, error) &&
-           read_key_pattern(arena, node_get(node, "match"), &how->match, error) &&
-           read_key_file(arena, node, &how->file, &how->json, &how->names, error) &&
-           read_key_template(arena, node_get(node, "value"), &how->value, &how->names, error) &&
-           read_key_bool(node, "optional", &how->optional, error) &&
-           read_key_bool(node, "on_failure", &how->on_failure, error) &&
-           read_key_text(node, "unit", &value->unit, error) && read_choices(node, value, how, error) &&
-           check_source(node, how, error) && settle_type(node, value, how, error);
+           rule_key_excludes(node, "value", (const char *const[]){"match", "file", "json", NULL}, error) &&
+           rule_key_excludes(node, "match", (const char *const[]){"json", NULL}, error) &&
+           rule_key_pattern(arena, node_get(node, "match"), &how->match, error) &&
+           rule_key_file(arena, node, &how->file, &how->json, &how->names, error) &&
+           rule_key_template(arena, node_get(node, "value"), &how->value, &how->names, error) &&
+           rule_key_bool(node, "optional", &how->optional, error) &&
+           rule_key_bool(node, "on_failure", &how->on_failure, error) &&
+           rule_key_text(node, "unit", &value->unit, error) && rule_key_decimal(node, &how->decimal, error) &&
+           read_choices(node, value, how, error) && check_source(node, how, error) &&
+           settle_type(node, value, how, error);
 }
 
-/* All that `unit` and `better` mean for a result is `type: number`. */
-static struct value source_of(struct arena *arena, const struct node *node, const struct extraction *how)
+/* All that `better` means for a result is `type: number`. */
+static struct value source_of(struct arena *arena, const struct node *node, const struct extraction *how,
+                              bool with_unit)
 {
     struct fields fields = {0};
     if (node->value.kind != VALUE_MAP) {
@@ -120,7 +128,8 @@ static struct value source_of(struct arena *arena, const struct node *node, cons
         struct value given = node_to_value(arena, node_get(node, key->name));
         if (text_equal(key->name, "type") && how->type == TYPE_NUMBER)
             given = value_text("number");
-        if (given.kind != VALUE_NULL && !text_equal(key->name, "unit") && !text_equal(key->name, "better"))
+        if (given.kind != VALUE_NULL && (with_unit || !text_equal(key->name, "unit")) &&
+            !text_equal(key->name, "better"))
             VEC_ADD(arena, &fields, (struct field){key->name, given});
     }
     return value_map(fields.items, fields.len);
@@ -134,36 +143,40 @@ static bool compile_value(struct arena *arena, const struct node_entry *entry, s
     *value = (struct extracted){.name = entry->name, .at = entry->at, .how = how};
     if (!check_name(entry, error))
         return false;
-    if (entry->node->value.kind == VALUE_MAP && !read_key_is_form(entry->node))
+    if (entry->node->value.kind == VALUE_MAP && !rule_key_is_form(entry->node))
         return compile_long_form(arena, entry->node, value, how, error);
-    if (read_key_pattern(arena, entry->node, &how->match, error))
+    if (rule_key_pattern(arena, entry->node, &how->match, error))
         return true;
-    if (read_key_is_form(entry->node) || (entry->node->value.kind == VALUE_TEXT && *entry->node->value.text == '$'))
+    if (rule_key_is_form(entry->node) || (entry->node->value.kind == VALUE_TEXT && *entry->node->value.text == '$'))
         error_hint(error, "a value that is computed is written {value: ...}");
     return false;
 }
 
-bool extractions_compile(struct arena *arena, const struct node *extract, struct read_plan *plan, struct value *source,
-                         struct error *error)
+bool extractions_compile(struct arena *arena, const struct node *extract, struct rules *rules, struct error *error)
 {
-    *source = value_null();
     if (!extract)
         return true;
-    if (!node_expect(extract, VALUE_MAP, "'extract'", error) || !read_key_count_fits(extract, "extract", error))
+    if (!node_expect(extract, VALUE_MAP, "'extract'", error) || !rule_key_count_fits(extract, "extract", error))
         return false;
-    struct fields fields = {0};
     for (const struct node_entry *entry = extract->entries; entry < extract->entries + extract->value.len; entry++) {
         struct extracted value;
         if (entry->node->value.kind == VALUE_NULL)
             continue;
         if (!compile_value(arena, entry, &value, error))
             return false;
-        VEC_ADD(arena, &plan->values, value);
-        VEC_ADD(arena, &fields, (struct field){entry->name, source_of(arena, entry->node, value.how)});
+        VEC_ADD(arena, &rules->values, value);
         VEC_EACH (use, &value.how->names)
-            VEC_ADD(arena, &plan->names, *use);
+            VEC_ADD(arena, &rules->names, *use);
     }
-    if (fields.len)
-        *source = value_map(fields.items, fields.len);
     return true;
+}
+
+struct value extractions_source(struct arena *arena, const struct node *extract, const struct rules *rules,
+                                bool with_units)
+{
+    struct fields fields = {0};
+    VEC_EACH (value, &rules->values)
+        VEC_ADD(arena, &fields,
+                {value->name, source_of(arena, node_get(extract, value->name), value->how, with_units)});
+    return fields.len ? value_map(fields.items, fields.len) : value_null();
 }

@@ -1,7 +1,6 @@
 /* Compiles `rows`. */
 #include "base/text.h"
-#include "job/read_keys.h"
-#include "job/read_steps.h"
+#include "extract/rule_keys.h"
 #include "format/csv.h"
 #include "sql/sql.h"
 
@@ -13,8 +12,9 @@ const struct key_doc rows_keys[] = {
     {"json", "the way to a list of mappings inside a JSON file"},
     {"separator", "the character between a table's cells"},
     {"decimal", "the decimal mark: a point or a comma; plain leaves cells with commas as text"},
-    {"header", "a pattern for the table's header line"},
+    {"header", "a pattern for the table's header line, or false if it has none"},
     {"totals", "what becomes of a table's lines labelled Total: skip or keep"},
+    {"units", "for each column named here, the unit to convert it to"},
     {"read", "the tables that 'sql' sees: a file, another form of rows, or a list of mappings for each name"},
     {"sql", "a query that gives the rows"},
     {NULL, NULL},
@@ -22,12 +22,14 @@ const struct key_doc rows_keys[] = {
 
 static bool check_exclusions(const struct node *node, struct error *error)
 {
-    static const char *const others[] = {"match", "file", "json", "separator", "decimal", "header", "totals", NULL};
-    if (!read_key_excludes(node, "sql", others, error) || !read_key_excludes(node, "read", others, error)) {
+    static const char *const others[] = {"match", "file", "decimal", "json", "separator", "header", "totals", NULL};
+    if (!rule_key_excludes(node, "sql", others, error) || !rule_key_excludes(node, "read", others, error)) {
         error_hint(error, "put it in an entry of 'read', such as read: {t: {file: out.csv}}");
         return false;
     }
-    return read_key_excludes(node, "match", others + 2, error) && read_key_excludes(node, "json", others + 3, error);
+    return rule_key_excludes(node, "match", others + 3, error) &&
+           rule_key_excludes(node, "json", (const char *const[]){"separator", "decimal", "header", "totals", NULL},
+                             error);
 }
 
 static bool check_groups(const struct node *node, const struct pattern *pattern, struct error *error)
@@ -44,15 +46,16 @@ static bool compile_options(struct arena *arena, const struct node *node, struct
                             struct error *error)
 {
     struct pattern *header = NULL;
-    if (!read_key_text(node, "separator", &options->separator, error) ||
-        !read_key_text(node, "decimal", &options->decimal, error) ||
-        !read_key_text(node, "totals", &options->totals, error) ||
-        !read_key_pattern(arena, node_get(node, "header"), &header, error))
+    const struct node *given = node_get(node, "header");
+    if (given && given->value.kind == VALUE_BOOL) {
+        options->no_header = !given->value.boolean;
+        given = NULL;
+    }
+    if (!rule_key_text(node, "separator", &options->separator, error) ||
+        !rule_key_decimal(node, &options->decimal, error) || !rule_key_text(node, "totals", &options->totals, error) ||
+        !rule_key_pattern(arena, given, &header, error))
         return false;
     options->header = header ? pattern_text(header) : NULL;
-    const char *decimal = options->decimal;
-    if (decimal && !text_equal(decimal, ".") && !text_equal(decimal, ",") && !text_equal(decimal, "plain"))
-        return FAIL_AT(error, node_get(node, "decimal")->at, "'decimal' must be '.', ',' or 'plain'");
     if (options->totals && !text_equal(options->totals, "skip") && !text_equal(options->totals, "keep"))
         return FAIL_AT(error, node_get(node, "totals")->at, "'totals' must be 'skip' or 'keep'");
     if (options->separator && !csv_separator_named(options->separator))
@@ -64,16 +67,16 @@ static bool compile_options(struct arena *arena, const struct node *node, struct
 static const struct row_source *compile_table(struct arena *arena, const struct node *node, struct name_uses *names,
                                               struct error *error)
 {
-    if (node->value.kind == VALUE_MAP && !read_key_is_form(node))
+    if (node->value.kind == VALUE_MAP && !rule_key_is_form(node))
         return row_source_compile(arena, node, names, error);
     struct row_source *source = ARENA_NEW(arena, struct row_source);
-    return read_key_template(arena, node, &source->given, names, error) ? source : NULL;
+    return rule_key_template(arena, node, &source->given, names, error) ? source : NULL;
 }
 
 static bool compile_tables(struct arena *arena, const struct node *read, struct row_source *source,
                            struct name_uses *names, struct error *error)
 {
-    if (!node_expect(read, VALUE_MAP, "'read'", error) || !read_key_count_fits(read, "read", error))
+    if (!node_expect(read, VALUE_MAP, "'read'", error) || !rule_key_count_fits(read, "read", error))
         return false;
     for (const struct node_entry *entry = read->entries; entry < read->entries + read->value.len; entry++) {
         if (entry->node->value.kind == VALUE_NULL)
@@ -120,13 +123,30 @@ static bool compile_form(struct arena *arena, const struct node *node, struct ro
     const struct node *match = node_get(node, "match");
     if (node_get(node, "sql") || node_get(node, "read"))
         return compile_query(arena, node, source, names, error);
-    if (!read_key_file(arena, node, &source->file, &source->json, names, error))
+    if (!rule_key_file(arena, node, &source->file, &source->json, names, error))
         return false;
     if (match)
-        return read_key_pattern(arena, match, &source->match, error) && check_groups(match, source->match, error);
+        return rule_key_pattern(arena, match, &source->match, error) && check_groups(match, source->match, error) &&
+               rule_key_decimal(node, &source->options.decimal, error);
     if (!source->file)
         return FAIL_AT(error, node->at, "rows need 'match', 'file', or 'read' and 'sql'");
     return compile_options(arena, node, &source->options, error);
+}
+
+static bool compile_units(struct arena *arena, const struct node *units, struct row_source *source, struct error *error)
+{
+    struct fields fields = {0};
+    if (units && (!rule_key_literal(units, "units", error) || !node_expect(units, VALUE_MAP, "'units'", error)))
+        return false;
+    for (size_t i = 0; units && i < units->value.len; i++) {
+        const char *unit = NULL;
+        if (!rule_key_text(units, units->entries[i].name, &unit, error))
+            return false;
+        if (unit)
+            VEC_ADD(arena, &fields, {units->entries[i].name, value_text(unit)});
+    }
+    source->units = value_map(fields.items, fields.len);
+    return true;
 }
 
 const struct row_source *row_source_compile(struct arena *arena, const struct node *node, struct name_uses *names,
@@ -138,6 +158,7 @@ const struct row_source *row_source_compile(struct arena *arena, const struct no
     }
     struct row_source *source = ARENA_NEW(arena, struct row_source);
     bool compiled = node_check_keys(node, rows_keys, "'rows'", error) && check_exclusions(node, error) &&
-                    compile_form(arena, node, source, names, error);
+                    compile_form(arena, node, source, names, error) &&
+                    compile_units(arena, node_get(node, "units"), source, error);
     return compiled ? source : NULL;
 }

@@ -4,5 +4,6 @@
 #include "base/error.h"
 #include "base/vec.h"
 
-/* Appends the prerequisites of every rule, unescaped. The error names the line, but not the file. */
+/* Appends the prerequisites of every rule, unescaped, but for phony rules and those that only give an order. The error
+ * names the line, but not the file. */
 bool depfile_parse(struct arena *arena, const char *text, size_t len, struct strings *paths, struct error *error);

@@ -12,20 +12,20 @@
  * no fractions; and where another host stamps the file, as long as two clocks may fairly be apart. */
 static const double LOCAL_MARGIN = 0.025, COARSE_MARGIN = 2.1, REMOTE_MARGIN = 120;
 
-struct mark mark_of(const struct stat *status)
+struct file_stat file_stat_of(const struct stat *status)
 {
     const uint64_t parts[] = {status->st_ino, (uint64_t)status->st_size, status->st_mode & S_IFMT,
                               (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
     uint64_t changed = (uint64_t)status->st_ctim.tv_sec * 1000000000U + (uint64_t)status->st_ctim.tv_nsec;
-    return (struct mark){hash_short(parts, sizeof parts) | 1, (int64_t)changed};
+    return (struct file_stat){hash_short(parts, sizeof parts) | 1, (int64_t)changed};
 }
 
-void mark_codec(struct codec *codec, struct mark *mark)
+void file_stat_codec(struct codec *codec, struct file_stat *value)
 {
-    uint64_t changed = (uint64_t)mark->changed;
-    codec_fixed(codec, &mark->body);
+    uint64_t changed = (uint64_t)value->changed;
+    codec_fixed(codec, &value->body);
     codec_fixed(codec, &changed);
-    mark->changed = (int64_t)changed;
+    value->changed = (int64_t)changed;
 }
 
 static bool is_local(const struct statfs *system)
@@ -39,6 +39,12 @@ static bool is_local(const struct statfs *system)
     return false;
 }
 
+bool file_stat_is_local(const char *path)
+{
+    struct statfs system;
+    return statfs(path, &system) != 0 || is_local(&system);
+}
+
 /* Asks for the file system, by descriptor or else by path, only when the answer depends on it. */
 static bool is_settled(int fd, const char *path, const struct stat *status)
 {
@@ -49,13 +55,13 @@ static bool is_settled(int fd, const char *path, const struct stat *status)
     return (fd >= 0 ? fstatfs(fd, &system) : statfs(path, &system)) == 0 && is_local(&system);
 }
 
-bool mark_is_settled(const char *path, const struct stat *status)
+bool file_stat_is_settled(const char *path, const struct stat *status)
 {
     return is_settled(-1, path, status);
 }
 
 /* Opens first and then asks, since on a network file system only an open is sure to see another host's write. */
-bool mark_hash_file(int at, const char *path, struct hashed *hashed)
+bool file_stat_hash(int at, const char *path, struct hashed *hashed)
 {
     int fd = openat(at, path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)

@@ -12,7 +12,7 @@ enum { LOOKS_IN_A_BATCH = 256, SMALL_READS_IN_A_BATCH = 32, LARGE_BYTES = 256 * 
 static void release(void *object)
 {
     struct files *files = object;
-    lookahead_stop(files->lookahead);
+    stat_ahead_stop(files->stat_ahead);
     if (files->root_fd >= 0)
         close(files->root_fd);
     if (files->output_fd >= 0)
@@ -21,13 +21,13 @@ static void release(void *object)
     VEC_RELEASE(&files->states);
 }
 
-struct files *files_new(struct arena *arena, const struct places *places)
+struct files *files_new(struct arena *arena, const struct paths *paths)
 {
     struct files *files = ARENA_NEW(arena, struct files);
     files->arena = arena;
-    files->places = (struct places){arena_strdup(arena, places->root), arena_strdup(arena, places->output), NULL};
-    files->root_fd = open(places->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
-    files->output_fd = open(places->output, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    files->paths = (struct paths){arena_strdup(arena, paths->root), arena_strdup(arena, paths->output), NULL};
+    files->root_fd = open(paths->root, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    files->output_fd = open(paths->output, O_PATH | O_DIRECTORY | O_CLOEXEC);
     files->epoch = files->output_epoch = FIRST_EPOCH;
     arena_defer(arena, release, files);
     return files;
@@ -38,9 +38,9 @@ static bool is_in_output(const char *name)
     return name[0] == '@' && name[1] == '/';
 }
 
-static uint32_t add(struct files *files, struct arena *arena, const char *name, size_t len)
+uint32_t files_intern(struct files *files, const char *name, size_t len)
 {
-    uint32_t id = map_intern(&files->names, arena, name, len);
+    uint32_t id = map_intern(&files->names, files->arena, name, len);
     if (id == files->states.len)
         VEC_PUSH(&files->states, {.kind = FILE_ABSENT, .in_output = is_in_output(name)});
     return id;
@@ -49,13 +49,13 @@ static uint32_t add(struct files *files, struct arena *arena, const char *name, 
 uint32_t files_id(struct files *files, const char *name)
 {
     size_t len = strlen(name);
-    uint32_t id = map_find_near(&files->names, name, len, &files->last_found);
-    return id != NO_ID ? id : add(files, files->arena, name, len);
+    uint32_t id = map_find_near(&files->names, name, len, &files->last_found[is_in_output(name)]);
+    return id != NO_ID ? id : files_intern(files, name, len);
 }
 
-uint32_t files_id_lasting(struct files *files, const char *name, size_t len)
+uint32_t files_id_of_path(struct files *files, struct arena *scratch, const char *path)
 {
-    return add(files, NULL, name, len);
+    return files_id(files, paths_name(&files->paths, scratch, path));
 }
 
 uint32_t files_epoch(const struct files *files, const char *name)
@@ -70,45 +70,45 @@ static int locate(const struct files *files, const char *name, const char **path
     return is_in_output(name) ? files->output_fd : files->root_fd;
 }
 
-static struct sighting sighting_of(const struct stat *status)
+static struct file_look look_of(const struct stat *status)
 {
     enum file_kind kind = S_ISDIR(status->st_mode) ? FILE_FOLDER : FILE_OTHER;
     if (S_ISREG(status->st_mode))
         kind = status->st_size ? FILE_REGULAR : FILE_EMPTY;
-    return (struct sighting){mark_of(status), (uint8_t)kind, status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
-                             status->st_nlink > 1, status->st_size > LARGE_BYTES};
+    return (struct file_look){file_stat_of(status), (uint8_t)kind, status->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH),
+                              status->st_nlink > 1, status->st_size > LARGE_BYTES};
 }
 
-static void note_new_mark(struct files *files, struct file *file)
+static void note_change(struct files *files, struct file *file)
 {
     file->changed = true;
     atomic_store(&files->observed_changed, true);
 }
 
-static struct sighting look(const void *files, const char *name)
+static struct file_look look(const void *files, const char *name)
 {
     const char *path;
     int at = locate(files, name, &path);
     struct stat status;
     if (fstatat(at, path, &status, 0) == 0)
-        return sighting_of(&status);
+        return look_of(&status);
     /* A failing disk or server must not look like a deletion: the file then counts as one that cannot be hashed. */
-    return (struct sighting){.kind = errno == EIO || errno == ESTALE || errno == ENOMEM ? FILE_REGULAR : FILE_ABSENT};
+    return (struct file_look){.kind = errno == EIO || errno == ESTALE || errno == ENOMEM ? FILE_REGULAR : FILE_ABSENT};
 }
 
-static void take_sighting(struct files *files, struct file *file, struct sighting sighting)
+static void take_look(struct files *files, struct file *file, struct file_look seen)
 {
-    if (!mark_equal(sighting.mark, file->mark)) {
+    if (!file_stat_equal(seen.stat, file->stat)) {
         file->hashed = file->settled = file->unsaved = false;
         file->hash = (struct hash){{0}};
         if (file->observed)
-            note_new_mark(files, file);
+            note_change(files, file);
     }
-    file->mark = sighting.mark;
-    file->kind = sighting.kind;
-    file->executable = sighting.executable;
-    file->linked = sighting.linked;
-    file->large = sighting.large;
+    file->stat = seen.stat;
+    file->kind = seen.kind;
+    file->executable = seen.executable;
+    file->linked = seen.linked;
+    file->large = seen.large;
 }
 
 const struct file *files_look(struct files *files, uint32_t id)
@@ -117,10 +117,10 @@ const struct file *files_look(struct files *files, uint32_t id)
     uint32_t epoch = file->in_output ? files->output_epoch : files->epoch;
     if (file->epoch == epoch || file->pinned)
         return file;
-    struct sighting sighting;
-    if (epoch != FIRST_EPOCH || file->touched || !lookahead_take(files->lookahead, id, &sighting))
-        sighting = look(files, files_name(files, id));
-    take_sighting(files, file, sighting);
+    struct file_look seen;
+    if (epoch != FIRST_EPOCH || file->touched || !stat_ahead_take(files->stat_ahead, id, &seen))
+        seen = look(files, files_name(files, id));
+    take_look(files, file, seen);
     file->hashed = file->hashed && file->settled;
     file->epoch = epoch;
     return file;
@@ -128,8 +128,8 @@ const struct file *files_look(struct files *files, uint32_t id)
 
 void files_look_ahead(struct files *files)
 {
-    if (!files->lookahead && files->epoch == FIRST_EPOCH)
-        files->lookahead = lookahead_start(&files->names, look, files);
+    if (!files->stat_ahead && files->epoch == FIRST_EPOCH)
+        files->stat_ahead = stat_ahead_start(&files->names, look, files);
 }
 
 const struct file *files_observe(struct files *files, uint32_t id)
@@ -148,9 +148,9 @@ static bool ensure_hashed(struct files *files, uint32_t id)
     const char *path;
     int at = locate(files, files_name(files, id), &path);
     struct hashed hashed;
-    if (!mark_hash_file(at, path, &hashed))
+    if (!file_stat_hash(at, path, &hashed))
         return false;
-    take_sighting(files, file, sighting_of(&hashed.status));
+    take_look(files, file, look_of(&hashed.status));
     if (file->observed && !hash_is_zero(file->hash) && !hash_equal(file->hash, hashed.hash))
         atomic_store(&files->observed_changed, true);
     file->hash = hashed.hash;
@@ -167,7 +167,7 @@ bool files_hash(struct files *files, uint32_t id, struct hash *hash, struct erro
     }
     int number = errno == EBADF ? ENOENT : errno;
     struct arena scratch = {0};
-    const char *shown = places_show(&files->places, &scratch, files_name(files, id));
+    const char *shown = files_show(files, id, &scratch);
     errno = number;
     error_system(error, "cannot read %s", shown);
     arena_release(&scratch);
@@ -230,14 +230,14 @@ void files_hash_many(struct files *files, const struct ids *ids)
     VEC_RELEASE(&small);
 }
 
-void files_learn(struct files *files, uint32_t id, struct mark mark, struct hash hash)
+void files_learn(struct files *files, uint32_t id, struct file_stat known, struct hash hash)
 {
     struct file *file = &files->states.items[id];
-    if (file->pinned || (file->settled && mark_equal(file->mark, mark)))
+    if (file->pinned || (file->settled && file_stat_equal(file->stat, known)))
         return;
-    if (file->observed && !mark_equal(file->mark, mark))
-        note_new_mark(files, file);
-    file->mark = mark;
+    if (file->observed && !file_stat_equal(file->stat, known))
+        note_change(files, file);
+    file->stat = known;
     file->hash = hash;
     file->hashed = file->settled = file->unsaved = true;
     files_expire_one(files, id);
@@ -256,8 +256,8 @@ void files_pin(struct files *files, uint32_t id, struct hash hash)
 
 void files_expire(struct files *files)
 {
-    lookahead_stop(files->lookahead);
-    files->lookahead = NULL;
+    stat_ahead_stop(files->stat_ahead);
+    files->stat_ahead = NULL;
     files->epoch++;
     files->output_epoch++;
 }

@@ -4,13 +4,48 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/store.h"
+
+#include <endian.h>
 
 bool inputs_skip_folder(const char *path)
 {
     const char *name = path_basename(path);
     return text_equal(name, STORE_FOLDER) || text_equal(name, ".git") || text_equal(name, "__pycache__") ||
-           store_exists(path);
+           paths_is_output(path);
+}
+
+struct skipping {
+    const struct paths *paths;
+    const char *named; /* the pattern's folder before any wildcard, or NULL if all other recipes' results count */
+};
+
+static bool is_skipped(const void *context, const char *path)
+{
+    const struct skipping *skipping = context;
+    if (!inputs_skip_folder(path))
+        return false;
+    if (!paths_is_output(path) || file_is_same(path, skipping->paths->output))
+        return true;
+    const char *rest = skipping->named ? path_below(skipping->named, path) : NULL;
+    return skipping->named && (!rest || strchr(rest, '/') || path_below(skipping->named, skipping->paths->root));
+}
+
+bool inputs_glob(const struct paths *paths, const char *pattern, struct glob_options options, struct arena *arena,
+                 struct strings *found, struct error *error)
+{
+    struct skipping skipping = {paths, pattern};
+    while (glob_has_wildcard(skipping.named) && !file_exists(skipping.named))
+        skipping.named = path_dirname(arena, skipping.named);
+    options.base = "/";
+    options.files_below = true;
+    options.skip_folder = is_skipped;
+    options.skip_context = &skipping;
+    if (!glob_expand(pattern, &options, arena, found, error))
+        return false;
+    if (found->len || path_below(skipping.named, paths->root))
+        return true;
+    skipping.named = NULL;
+    return glob_expand(pattern, &options, arena, found, error);
 }
 
 bool inputs_expand(struct files *files, const char *pattern, const struct strings *ignore, struct ids *ids,
@@ -18,25 +53,24 @@ bool inputs_expand(struct files *files, const char *pattern, const struct string
 {
     struct arena arena = {0};
     struct strings paths = {0};
-    const struct glob_options options = {.base = "/", .files_below = true, .skip_folder = inputs_skip_folder};
-    bool ok = glob_expand(pattern, &options, &arena, &paths, error);
+    bool ok = inputs_glob(&files->paths, pattern, (struct glob_options){0}, &arena, &paths, error);
     strings_sort_unique(&paths);
     *matched = paths.len > 0;
     ids->len = 0;
     VEC_EACH (path, &paths)
         if (!glob_any_covers(ignore, *path))
-            VEC_PUSH(ids, files_id(files, places_name(&files->places, &arena, *path)));
+            VEC_PUSH(ids, files_id_of_path(files, &arena, *path));
     arena_release(&arena);
     return ok;
 }
 
 void inputs_add_sum(struct hash *sum, struct hash more)
 {
-    unsigned carry = 0;
-    for (size_t i = sizeof sum->bytes; i--; carry >>= 8) {
-        carry += (unsigned)sum->bytes[i] + more.bytes[i];
-        sum->bytes[i] = (unsigned char)carry;
-    }
+    uint64_t a[2], b[2];
+    memcpy(a, sum, sizeof a);
+    memcpy(b, &more, sizeof b);
+    uint64_t low = be64toh(a[1]) + be64toh(b[1]), high = be64toh(a[0]) + be64toh(b[0]) + (low < be64toh(a[1]));
+    memcpy(sum, (uint64_t[]){htobe64(high), htobe64(low)}, sizeof *sum);
 }
 
 void inputs_add(struct hash *sum, const char *name, struct hash content)
@@ -67,35 +101,4 @@ struct value inputs_listing(const struct files *files, const struct ids *ids, st
         fields[i] = (struct field){files_name(files, ids->items[i]), value_text(hash)};
     }
     return value_map(fields, ids->len);
-}
-
-static const char *listing_path(const struct store *store, struct hash sum, struct arena *arena)
-{
-    return store_path(store, arena, path_join(arena, STORE_FOLDER "/listings", hash_format(sum).text));
-}
-
-bool inputs_save_listing(const struct store *store, const struct ids *ids, struct hash sum, struct error *error)
-{
-    struct arena arena = {0};
-    struct buf bytes = {0};
-    const char *path = listing_path(store, sum, &arena);
-    bool ok = file_exists(path);
-    if (!ok) {
-        pack_value(&bytes, inputs_listing(store->files, ids, &arena));
-        ok = folder_make(path_dirname(&arena, path), error) &&
-             file_replace(path, bytes.data, bytes.len, FILE_NO_SYNC, error);
-    }
-    buf_release(&bytes);
-    arena_release(&arena);
-    return ok;
-}
-
-struct value inputs_load_listing(const struct store *store, struct hash sum, struct arena *arena)
-{
-    struct buf bytes = {0};
-    struct error ignored;
-    file_read(listing_path(store, sum, arena), SIZE_MAX, &bytes, &ignored);
-    size_t len = bytes.len;
-    struct unpacker in = unpack_start(buf_finish(&bytes, arena), len);
-    return unpack_value(&in, arena);
 }

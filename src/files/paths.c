@@ -1,14 +1,24 @@
 #include "files/paths.h"
 
+#include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <limits.h>
 
-enum { PLACE_COUNT = 3, LONGEST_MARK = sizeof "@output@" - 1 };
+enum { FOLDER_COUNT = 3, LONGEST_TAG = sizeof "@output@" - 1 };
 
-static const char *const marks[PLACE_COUNT] = {"@dir@", "@output@", "@root@"};
+static const char *const tags[FOLDER_COUNT] = {"@dir@", "@output@", "@root@"};
+
+bool paths_is_output(const char *folder)
+{
+    struct buf path = {0};
+    buf_printf(&path, "%s/" OWNER_FILE, folder);
+    bool exists = file_exists(path.data);
+    buf_release(&path);
+    return exists;
+}
 
 static bool is_name_char(char c)
 {
@@ -36,19 +46,19 @@ static size_t folder_at(const char *text, const char *folder)
 }
 
 /* Finds the next part from `text` on that folds, with its length and what it becomes. NULL if there is none. */
-static const char *find_fold(const struct places *places, const char *start, const char *text, size_t *len,
+static const char *find_fold(const struct paths *paths, const char *start, const char *text, size_t *len,
                              const char **folded)
 {
-    const char *const folders[PLACE_COUNT] = {places->dir, places->output, places->root};
+    const char *const folders[FOLDER_COUNT] = {paths->dir, paths->output, paths->root};
     for (; *text; text++) {
         if (*text == '@') {
             *len = 1;
             *folded = "@@";
             return text;
         }
-        for (size_t i = 0; *text == '/' && i < PLACE_COUNT; i++) {
+        for (size_t i = 0; *text == '/' && i < FOLDER_COUNT; i++) {
             *len = folder_at(text, folders[i]);
-            *folded = marks[i];
+            *folded = tags[i];
             if (*len && !continues_path(start, text))
                 return text;
         }
@@ -57,17 +67,17 @@ static const char *find_fold(const struct places *places, const char *start, con
 }
 
 /* Every word of every job comes through here, so it allocates once, and only if the text changes. */
-const char *places_fold(const struct places *places, struct arena *arena, const char *text)
+const char *paths_fold(const struct paths *paths, struct arena *arena, const char *text)
 {
     size_t len;
-    const char *start = text, *folded, *found = find_fold(places, start, text, &len, &folded);
+    const char *start = text, *folded, *found = find_fold(paths, start, text, &len, &folded);
     if (!found)
         return text;
-    size_t room = (size_t)(found - text) + LONGEST_MARK + 1;
+    size_t room = (size_t)(found - text) + LONGEST_TAG + 1;
     for (const char *at = found + len; *at; at++)
-        room += *at == '/' || *at == '@' ? LONGEST_MARK : 1;
+        room += *at == '/' || *at == '@' ? LONGEST_TAG : 1;
     char *result = arena_alloc(arena, room), *end = result;
-    for (; found; found = find_fold(places, start, text, &len, &folded)) {
+    for (; found; found = find_fold(paths, start, text, &len, &folded)) {
         end = stpcpy(mempcpy(end, text, (size_t)(found - text)), folded);
         text = found + len;
     }
@@ -75,21 +85,21 @@ const char *places_fold(const struct places *places, struct arena *arena, const 
     return result;
 }
 
-static size_t unfold_next(const char *const folders[PLACE_COUNT], const char *text, struct buf *out)
+static size_t unfold_next(const char *const folders[FOLDER_COUNT], const char *text, struct buf *out)
 {
-    for (size_t i = 0; i < PLACE_COUNT; i++) {
-        if (folders[i] && text_starts(text, marks[i])) {
+    for (size_t i = 0; i < FOLDER_COUNT; i++) {
+        if (folders[i] && text_starts(text, tags[i])) {
             buf_puts(out, folders[i]);
-            return strlen(marks[i]);
+            return strlen(tags[i]);
         }
     }
     buf_putc(out, '@');
     return text[1] == '@' ? 2 : 1;
 }
 
-const char *places_unfold(const struct places *places, struct arena *arena, const char *text)
+const char *paths_unfold(const struct paths *paths, struct arena *arena, const char *text)
 {
-    const char *const folders[PLACE_COUNT] = {places->dir, places->output, places->root};
+    const char *const folders[FOLDER_COUNT] = {paths->dir, paths->output, paths->root};
     if (!strchr(text, '@'))
         return text;
     struct buf out = {0};
@@ -103,44 +113,43 @@ const char *places_unfold(const struct places *places, struct arena *arena, cons
     return buf_finish(&out, arena);
 }
 
-static struct value rewrite_value(const struct places *places, struct arena *arena, struct value value, bool folding)
+static struct value rewrite_value(const struct paths *paths, struct arena *arena, struct value value, bool folding)
 {
     if (value.kind == VALUE_TEXT && strlen(value.text) == value.len)
-        return value_text((folding ? places_fold : places_unfold)(places, arena, value.text));
+        return value_text((folding ? paths_fold : paths_unfold)(paths, arena, value.text));
     if (value.kind == VALUE_LIST) {
         struct value *items = ARENA_ARRAY(arena, struct value, value.len);
         for (size_t i = 0; i < value.len; i++)
-            items[i] = rewrite_value(places, arena, value.items[i], folding);
+            items[i] = rewrite_value(paths, arena, value.items[i], folding);
         value.items = items;
     } else if (value.kind == VALUE_MAP) {
         struct field *fields = arena_copy(arena, value.fields, value.len * sizeof *fields);
         for (size_t i = 0; i < value.len; i++)
-            fields[i].value = rewrite_value(places, arena, fields[i].value, folding);
+            fields[i].value = rewrite_value(paths, arena, fields[i].value, folding);
         value.fields = fields;
     }
     return value;
 }
 
-struct value places_fold_value(const struct places *places, struct arena *arena, struct value value)
+struct value paths_fold_value(const struct paths *paths, struct arena *arena, struct value value)
 {
-    return rewrite_value(places, arena, value, true);
+    return rewrite_value(paths, arena, value, true);
 }
 
-struct value places_unfold_value(const struct places *places, struct arena *arena, struct value value)
+struct value paths_unfold_value(const struct paths *paths, struct arena *arena, struct value value)
 {
-    return rewrite_value(places, arena, value, false);
+    return rewrite_value(paths, arena, value, false);
 }
 
-const char *places_real_output(const struct places *places, struct arena *arena)
+const char *paths_real_output(const struct paths *paths, struct arena *arena)
 {
-    char real[PATH_MAX];
-    return realpath(places->output, real) ? arena_strdup(arena, real) : places->output;
+    return file_real_path(arena, paths->output, paths->output);
 }
 
-const char *places_respell(const struct places *places, struct arena *arena, const char *real_output, const char *path)
+const char *paths_respell(const struct paths *paths, struct arena *arena, const char *real_output, const char *path)
 {
     const char *rest = path_below(real_output, path);
-    return rest ? path_resolve(arena, places->output, rest) : path;
+    return rest ? path_resolve(arena, paths->output, rest) : path;
 }
 
 static bool goes_up(const char *rest)
@@ -148,43 +157,47 @@ static bool goes_up(const char *rest)
     return text_starts(rest, "/..") && (!rest[3] || rest[3] == '/');
 }
 
-const char *places_resolve(const struct places *places, struct arena *arena, const char *folder, const char *name)
+const char *paths_resolve(const struct paths *paths, struct arena *arena, const char *folder, const char *name)
 {
     const char *path = path_resolve(arena, folder, name), *rest = strstr(path, "/..");
     while (rest && !goes_up(rest))
         rest = strstr(rest + 1, "/..");
-    if (!rest || !places->dir)
+    if (!rest || !paths->dir)
         return path;
     const char *at = arena_strndup(arena, path, (size_t)(rest - path));
-    if (!path_below(places->output, at) || (!path_below(at, places->dir) && !path_below(places->dir, at)))
+    if (!path_below(paths->output, at) || (!path_below(at, paths->dir) && !path_below(paths->dir, at)))
         return path;
     for (; goes_up(rest); rest += 3)
-        at = path_dirname(arena, text_equal(at, places->output) ? places_real_output(places, arena) : at);
-    return places_resolve(places, arena, at, rest + (*rest == '/'));
+        at = path_dirname(arena, text_equal(at, paths->output) ? paths_real_output(paths, arena) : at);
+    return paths_resolve(paths, arena, at, rest + (*rest == '/'));
 }
 
-const char *places_name(const struct places *places, struct arena *arena, const char *path)
+const char *paths_name(const struct paths *paths, struct arena *arena, const char *path)
 {
-    const char *output = path[0] == '/' ? places->output : path_below(places->root, places->output);
+    const char *output = path[0] == '/' ? paths->output : path_below(paths->root, paths->output);
     const char *rest = output ? path_below(output, path) : NULL;
     if (rest)
         return *rest ? path_join(arena, "@", rest) : "@/.";
-    rest = path[0] == '/' ? path_below(places->root, path) : path;
+    rest = path[0] == '/' ? path_below(paths->root, path) : path;
     if (!rest)
         return path;
+    if (!*rest)
+        return ".";
     /* A folder of the root's that is itself called @ must not look like the output folder. */
-    return !*rest ? "." : text_starts(rest, "@/") ? path_join(arena, ".", rest) : rest;
+    return text_starts(rest, "@/") ? path_join(arena, ".", rest) : rest;
 }
 
-const char *places_path(const struct places *places, struct arena *arena, const char *name)
+const char *paths_absolute(const struct paths *paths, struct arena *arena, const char *name)
 {
     if (text_starts(name, "@/"))
-        return path_resolve(arena, places->output, name + 2);
-    return path_resolve(arena, places->root, name);
+        return path_resolve(arena, paths->output, name + 2);
+    return path_resolve(arena, paths->root, name);
 }
 
-const char *places_show(const struct places *places, struct arena *arena, const char *name)
+const char *paths_show(const struct paths *paths, struct arena *arena, const char *name)
 {
-    const char *path = places_path(places, arena, name), *rest = path_below(places->root, path);
-    return !rest ? path : *rest ? rest : ".";
+    const char *path = paths_absolute(paths, arena, name), *rest = path_below(paths->root, path);
+    if (!rest)
+        return path;
+    return *rest ? rest : ".";
 }

@@ -6,18 +6,19 @@
 #include "files/file_stat.h"
 
 /* What a stat shows. */
-struct sighting {
-    struct mark mark;
+struct file_look {
+    struct file_stat stat;
     uint8_t kind; /* enum file_kind */
     bool executable, linked, large;
 };
 
-struct lookahead;
+struct stat_ahead;
 
-/* `look` must be thread-safe, and the names' text must stay until lookahead_stop. NULL if threads would not pay. */
-struct lookahead *lookahead_start(const struct map *names,
-                                  struct sighting (*look)(const void *context, const char *name), const void *context);
+/* `look` must be thread-safe, and the names' text must stay until stat_ahead_stop. NULL if threads would not pay. */
+struct stat_ahead *stat_ahead_start(const struct map *names,
+                                    struct file_look (*look)(const void *context, const char *name),
+                                    const void *context);
 /* False if the file with this number has not been looked at; then it no longer will be. Accepts NULL. */
-bool lookahead_take(struct lookahead *lookahead, size_t number, struct sighting *sighting);
+bool stat_ahead_take(struct stat_ahead *stat_ahead, size_t number, struct file_look *seen);
 /* Accepts NULL. */
-void lookahead_stop(struct lookahead *lookahead);
+void stat_ahead_stop(struct stat_ahead *stat_ahead);

@@ -1,10 +1,10 @@
-#include "plan/words.h"
+#include "files/words.h"
 
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
+#include "base/read_hook.h"
 #include "base/text.h"
-#include "base/witness.h"
 
 #include <limits.h>
 
@@ -18,16 +18,16 @@ struct folder {
     const char *path;
     uint32_t id;
     struct map names;
-    struct mark listed; /* its mark when `names` was made */
+    struct file_stat listed; /* its stat when `names` was made */
     struct arena arena;
 };
 
 /* Where one command looks for a word without a slash: its own folder first, then each of its PATH. */
-struct search {
+struct word_search {
     const char *cwd, *path;
     struct ids folders;
     struct map words;
-    VEC(uint32_t *) places; /* for each of `words`, a file for each folder */
+    VEC(uint32_t *) paths; /* for each of `words`, a file for each folder */
 };
 
 struct words {
@@ -36,7 +36,7 @@ struct words {
     const char *inherited_path;
     struct map folder_paths, search_keys;
     VEC(struct folder) folders;
-    VEC(struct search) searches;
+    VEC(struct word_search) searches;
     uint32_t last_search;
 };
 
@@ -64,7 +64,7 @@ struct words *words_new(struct arena *arena, struct files *files)
 
 static uint32_t id_of(struct words *words, struct arena *arena, const char *path)
 {
-    return files_id(words->files, places_name(&words->files->places, arena, path));
+    return files_id(words->files, paths_name(&words->files->paths, arena, path));
 }
 
 static uint32_t folder_at(struct words *words, struct arena *arena, const char *path)
@@ -76,45 +76,45 @@ static uint32_t folder_at(struct words *words, struct arena *arena, const char *
     return number;
 }
 
-static struct search *search_for(struct words *words, const struct command *command, struct arena *arena)
+static struct word_search *search_for(struct words *words, const struct word_query *query, struct arena *arena)
 {
-    const struct value *own = value_find(command->env, "PATH");
-    const char *path = !own ? words->inherited_path : own->text ? own->text : DEFAULT_PATH;
-    struct search *last = words->searches.len ? &words->searches.items[words->last_search] : NULL;
-    if (last && text_equal(last->cwd, command->cwd) && text_equal(last->path, path))
+    const struct value *own = value_find(query->env, "PATH");
+    const char *path = words->inherited_path;
+    if (own)
+        path = own->text ? own->text : DEFAULT_PATH;
+    struct word_search *last = words->searches.len ? &words->searches.items[words->last_search] : NULL;
+    if (last && text_equal(last->cwd, query->cwd) && text_equal(last->path, path))
         return last;
-    const char *key = arena_printf(arena, "%zu %s %s", strlen(path), path, command->cwd);
+    const char *key = arena_printf(arena, "%zu %s %s", strlen(path), path, query->cwd);
     words->last_search = map_intern(&words->search_keys, words->arena, key, strlen(key));
     if (words->last_search == words->searches.len) {
-        struct search search = {
-            arena_strdup(words->arena, command->cwd), arena_strdup(words->arena, path), {0}, {{0}, 0, 0}, {0}};
-        VEC_ADD(words->arena, &search.folders, folder_at(words, arena, command->cwd));
-        for (const char *at = path, *end; at; at = *end ? end + 1 : NULL) {
-            end = strchrnul(at, ':');
-            const char *folder = path_resolve(arena, command->cwd, arena_strndup(arena, at, (size_t)(end - at)));
-            VEC_ADD(words->arena, &search.folders, folder_at(words, arena, folder));
-        }
+        struct word_search search = {
+            arena_strdup(words->arena, query->cwd), arena_strdup(words->arena, path), {0}, {{0}, 0, 0}, {0}};
+        VEC_ADD(words->arena, &search.folders, folder_at(words, arena, query->cwd));
+        struct strings folders = path_list_folders(arena, query->cwd, path);
+        VEC_EACH (folder, &folders)
+            VEC_ADD(words->arena, &search.folders, folder_at(words, arena, *folder));
         VEC_ADD(words->arena, &words->searches, search);
     }
     return &words->searches.items[words->last_search];
 }
 
-/* False if the folder is too new for its mark to vouch for a listing. */
+/* False if the folder is too new for its stat to vouch for a listing. */
 static bool list(struct folder *folder)
 {
     struct stat status;
     struct folder_entries entries;
     struct error ignored;
-    if (stat(folder->path, &status) != 0 || !mark_is_settled(folder->path, &status))
+    if (stat(folder->path, &status) != 0 || !file_stat_is_settled(folder->path, &status))
         return false;
     map_release(&folder->names);
     arena_reset(&folder->arena);
-    folder->listed = (struct mark){0};
+    folder->listed = (struct file_stat){0};
     if (!folder_list(folder->path, &folder->arena, &entries, &ignored))
         return false;
     VEC_EACH (entry, &entries)
         map_add(&folder->names, entry->name, strlen(entry->name));
-    folder->listed = mark_of(&status);
+    folder->listed = file_stat_of(&status);
     return true;
 }
 
@@ -123,168 +123,164 @@ static bool may_hold(struct words *words, struct folder *folder, const char *wor
     const struct file *file = files_observe(words->files, folder->id);
     if (file->kind != FILE_FOLDER)
         return false;
-    if (!mark_equal(file->mark, folder->listed) && !list(folder))
+    if (!file_stat_equal(file->stat, folder->listed) && !list(folder))
         return true;
     return map_find(&folder->names, word, strlen(word)) != NO_ID;
 }
 
 /* For each folder of the search, the file that the word would be there, or NO_ID if it is known not to be. */
-static const uint32_t *places_of(struct words *words, struct search *search, const char *word, struct arena *arena)
+static const uint32_t *places_of(struct words *words, struct word_search *search, const char *word, struct arena *arena)
 {
     uint32_t known = map_find(&search->words, word, strlen(word));
     if (known != NO_ID)
-        return search->places.items[known];
-    bool remember = search->places.len < WORDS_BEFORE_LISTING;
+        return search->paths.items[known];
+    bool remember = search->paths.len < WORDS_BEFORE_LISTING;
     if (!remember)
-        witness_tell(WITNESS_WORD, word);
-    uint32_t *places = ARENA_ARRAY(remember ? words->arena : arena, uint32_t, search->folders.len);
+        read_hook_tell(READ_OF_WORD, word);
+    uint32_t *paths = ARENA_ARRAY(remember ? words->arena : arena, uint32_t, search->folders.len);
     for (size_t i = 0; i < search->folders.len; i++) {
         struct folder *folder = &words->folders.items[search->folders.items[i]];
         bool possible = remember || may_hold(words, folder, word);
-        places[i] = possible ? id_of(words, arena, path_join(arena, folder->path, word)) : NO_ID;
+        paths[i] = possible ? id_of(words, arena, path_join(arena, folder->path, word)) : NO_ID;
     }
     if (remember) {
         map_intern(&search->words, words->arena, word, strlen(word));
-        VEC_ADD(words->arena, &search->places, places);
+        VEC_ADD(words->arena, &search->paths, paths);
     }
-    return places;
+    return paths;
 }
 
-struct finding {
+struct word_finder {
     struct words *words;
-    struct search *search;
-    const struct places *places;
-    const struct command *command;
-    struct value key;
-    const struct strings *ignore;
+    struct word_search *search;
+    const struct word_query *query;
     struct arena *arena;
     struct named_files *named;
 };
 
-static bool only_unkeyed_names(const struct finding *finding, const char *word)
+static bool is_replaced(const struct word_finder *finder, uint32_t id, struct hash *hash)
 {
-    if (!strings_contain(&finding->command->unkeyed, word))
-        return false;
-    struct value keyed = value_get(finding->key, "argv");
-    const char *folded = places_fold(&finding->words->files->places, finding->arena, word);
-    for (size_t i = 0; i < keyed.len; i++)
-        if (value_equal(keyed.items[i], value_text(folded)))
-            return false;
-    return true;
+    return id != NO_ID && finder->query->counts_as && finder->query->counts_as(finder->query->context, id, hash);
 }
 
 /* A file that cannot be read counts by its name alone: the command cannot read it either. */
-static void track(struct finding *finding, const char *label, uint32_t id)
+static void track(struct word_finder *finder, const char *label, uint32_t id)
 {
     struct word_file file = {.label = label, .id = id};
     struct error ignored;
-    if (!files_hash(finding->words->files, id, &file.hash, &ignored))
+    if (!is_replaced(finder, id, &file.hash) && !files_hash(finder->words->files, id, &file.hash, &ignored))
         file.hash = (struct hash){{0}};
-    VEC_ADD(finding->arena, &finding->named->found, file);
+    VEC_ADD(finder->arena, &finder->named->found, file);
 }
 
-static bool is_program(struct files *files, uint32_t id)
+static bool is_program(const struct word_finder *finder, uint32_t id)
 {
-    const struct file *file = id == NO_ID ? NULL : files_observe(files, id);
+    const struct file *file = id == NO_ID ? NULL : files_observe(finder->words->files, id);
+    if (file && file->kind == FILE_ABSENT)
+        return is_replaced(finder, id, &(struct hash){{0}});
     return file && file_is_regular(file) && file->executable;
 }
 
-/* Returns the program's path, or NULL if the PATH has none of that name. */
-static const char *find_on_path(struct finding *finding, const char *word, bool counts)
+static bool is_in_tree(const struct word_finder *finder, const char *path)
 {
-    struct words *words = finding->words;
-    const uint32_t *places = places_of(words, finding->search, word, finding->arena);
-    for (size_t i = 1; i < finding->search->folders.len; i++) {
-        if (!is_program(words->files, places[i]))
-            continue;
-        const char *path =
-            path_join(finding->arena, words->folders.items[finding->search->folders.items[i]].path, word);
-        if (counts && !glob_any_covers(finding->ignore, path))
-            track(finding, path_join(finding->arena, "$PATH", word), places[i]);
-        return path;
-    }
-    return NULL;
+    return finder->query->tree && glob_covers(finder->query->tree, path);
 }
 
-static void try_word(struct finding *finding, const char *word)
+/* Returns the program's path, or NULL if the PATH has none of that name; or the word, if a checkout may have it. */
+static const char *find_on_path(struct word_finder *finder, const char *word, bool counts)
 {
-    struct files *files = finding->words->files;
-    if (!word[0] || strnlen(word, PATH_MAX) == PATH_MAX || only_unkeyed_names(finding, word))
+    struct words *words = finder->words;
+    const uint32_t *paths = places_of(words, finder->search, word, finder->arena);
+    const char *maybe = NULL;
+    for (size_t i = 1; i < finder->search->folders.len; i++) {
+        if (is_in_tree(finder, words->folders.items[finder->search->folders.items[i]].path)) {
+            maybe = word;
+            continue;
+        }
+        if (!is_program(finder, paths[i]))
+            continue;
+        const char *path = path_join(finder->arena, words->folders.items[finder->search->folders.items[i]].path, word);
+        if (counts && !glob_any_covers(&finder->query->ignore, path))
+            track(finder, path_join(finder->arena, "$PATH", word), paths[i]);
+        return maybe ? maybe : path;
+    }
+    return maybe;
+}
+
+static void try_word(struct word_finder *finder, const char *word)
+{
+    struct files *files = finder->words->files;
+    if (!word[0] || strnlen(word, PATH_MAX) == PATH_MAX || strings_contain(&finder->query->uncounted, word))
         return;
     bool bare = !strchr(word, '/');
     if (bare)
-        find_on_path(finding, word, true);
-    const char *path = places_resolve(finding->places, finding->arena, finding->command->cwd, word);
-    if (glob_any_covers(finding->ignore, path))
+        find_on_path(finder, word, true);
+    const char *path = paths_resolve(finder->query->paths, finder->arena, finder->query->cwd, word);
+    if (glob_any_covers(&finder->query->ignore, path))
         return;
-    uint32_t id = bare ? places_of(finding->words, finding->search, word, finding->arena)[0]
-                       : id_of(finding->words, finding->arena, path);
+    uint32_t id = bare ? places_of(finder->words, finder->search, word, finder->arena)[0]
+                       : id_of(finder->words, finder->arena, path);
     enum file_kind kind = id == NO_ID ? FILE_ABSENT : files_look(files, id)->kind;
+    struct hash hash;
+    if (is_replaced(finder, id, &hash))
+        kind = hash_equal(hash, hash_bytes("", 0)) ? FILE_EMPTY : FILE_REGULAR;
     if (kind == FILE_FOLDER || kind == FILE_OTHER)
         return;
     if (id != NO_ID)
         files_observe(files, id);
     if (kind == FILE_REGULAR)
-        track(finding, files_name(files, id), id);
+        track(finder, files_name(files, id), id);
     else
-        VEC_ADD(finding->arena, &finding->named->absent, word);
+        VEC_ADD(finder->arena, &finder->named->absent, word);
 }
 
 /* The word, what follows each = in it, and what comes before a :: in those. */
-static void try_parts(struct finding *finding, const char *word)
+static void try_parts(struct word_finder *finder, const char *word)
 {
     enum { MOST_PARTS = 8 };
     for (int parts = 0; word && parts < MOST_PARTS; parts++) {
         const char *colons = strstr(word, "::"), *equals = strchr(word, '=');
-        try_word(finding, word);
+        try_word(finder, word);
         if (colons)
-            try_word(finding, arena_strndup(finding->arena, word, (size_t)(colons - word)));
+            try_word(finder, arena_strndup(finder->arena, word, (size_t)(colons - word)));
         word = equals ? equals + 1 : NULL;
     }
 }
 
-static void block(struct finding *finding, const char *word, const char *why)
+static void block(struct word_finder *finder, const char *word, const char *why)
 {
     struct buf line = {0};
     buf_puts(&line, "the program ");
     text_add_printable(&line, word, strlen(word));
     buf_puts(&line, why);
-    finding->named->blocked = buf_finish(&line, finding->arena);
+    finder->named->blocked = buf_finish(&line, finder->arena);
 }
 
-static void find_program(struct finding *finding, const char *word, bool counts)
+static void find_program(struct word_finder *finder, const char *word, bool counts)
 {
     if (!strchr(word, '/')) {
-        finding->named->program = find_on_path(finding, word, counts);
-        if (!finding->named->program)
-            block(finding, word, " is not on the PATH");
+        finder->named->program = find_on_path(finder, word, counts);
+        if (!finder->named->program)
+            block(finder, word, " is not on the PATH");
         return;
     }
-    const char *path = finding->named->program =
-        places_resolve(finding->places, finding->arena, finding->command->cwd, word);
-    struct files *files = finding->words->files;
-    uint32_t id = id_of(finding->words, finding->arena, path);
-    if (!is_program(files, id))
-        block(finding, word, files_look(files, id)->kind == FILE_ABSENT ? " does not exist" : " is not executable");
-    else if (counts && !glob_any_covers(finding->ignore, path))
-        track(finding, files_name(files, id), id);
+    const char *path = finder->named->program =
+        paths_resolve(finder->query->paths, finder->arena, finder->query->cwd, word);
+    if (is_in_tree(finder, path))
+        return;
+    struct files *files = finder->words->files;
+    uint32_t id = id_of(finder->words, finder->arena, path);
+    if (!is_program(finder, id))
+        block(finder, word, files_look(files, id)->kind == FILE_ABSENT ? " does not exist" : " is not executable");
+    else if (counts && !glob_any_covers(&finder->query->ignore, path))
+        track(finder, files_name(files, id), id);
 }
 
-/* The shell that runs a script is no more its input than the kernel is. */
-void words_find(struct words *words, const struct places *places, const struct command *command, struct value key,
-                const struct strings *ignore, struct arena *arena, struct named_files *named)
+void words_find(struct words *words, const struct word_query *query, struct arena *arena, struct named_files *named)
 {
+    struct word_finder finder = {words, search_for(words, query, arena), query, arena, named};
     *named = (struct named_files){0};
-    if (!command->argv.len)
-        return;
-    struct finding finding = {words, search_for(words, command, arena), places, command, key, ignore, arena, named};
-    const char *program = command->argv.items[0], *first;
-    find_program(&finding, program, !command->script && !only_unkeyed_names(&finding, program));
-    struct strings plain = {command->argv.items + 1, command->argv.len - 1, 0};
-    if (command->script) {
-        plain = (struct strings){0};
-        expr_script_words(arena, command->script, &plain, &first);
-    }
-    VEC_EACH (word, &plain)
-        try_parts(&finding, *word);
+    find_program(&finder, query->program, query->program_counts && !strings_contain(&query->uncounted, query->program));
+    VEC_EACH (word, &query->words)
+        try_parts(&finder, *word);
 }

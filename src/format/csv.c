@@ -3,8 +3,8 @@
 #include "base/pattern.h"
 #include "base/text.h"
 #include "format/csv_layout.h"
-#include "table/csv_margin.h"
 #include "format/csv_number.h"
+#include "table/units.h"
 
 #include <ctype.h>
 #include <strings.h>
@@ -13,13 +13,16 @@ enum { MOST_COLUMNS = 100 * 1000, MOST_HEADER_LINES = 3 };
 
 struct csv {
     struct arena *arena;
-    struct input *input;
+    struct text_input *input;
     struct csv_layout layout;
     struct decimal_clues clues;
     struct csv_record record;
     size_t line; /* where the record starts */
     size_t header_line;
     VEC(struct csv_field) header; /* as it was written, up to the last column */
+    struct ids places;            /* with columns set off by blanks: where on its line each name starts */
+    struct strings units;         /* for each field, its text in a row of units; or none */
+    const char *start;            /* of the record */
     const char *totals;           /* the option */
     struct ids fields;            /* which field each column is */
     bool after_blank, after_numbers, saw_short_row;
@@ -40,13 +43,14 @@ char csv_separator_named(const char *option)
 
 static bool next_record(struct csv *csv, struct error *error)
 {
-    struct input *input = csv->input;
+    struct text_input *input = csv->input;
     enum csv_split_result result;
     while ((result = csv_split(input->at, input->end, input->ended, csv->layout.separator, &csv->record)) ==
            CSV_NEEDS_MORE)
-        if (!input_more(input, error))
+        if (!text_input_more(input, error))
             return false;
     csv->line = input->line;
+    csv->start = input->at;
     input->line += csv->record.lines;
     if (result == CSV_WHOLE) {
         input->at = csv->record.next;
@@ -61,7 +65,7 @@ static bool next_record(struct csv *csv, struct error *error)
 /* Spreadsheets take a first line such as "sep=;" to name the separator. */
 static void take_separator_line(struct csv *csv)
 {
-    struct input *input = csv->input;
+    struct text_input *input = csv->input;
     const char *at = input->at + (*input->at == '"');
     if (strncasecmp(at, "sep=", 4) != 0 || !at[4] || !csv_separator_named((char[]){at[4], '\0'}))
         return;
@@ -70,21 +74,23 @@ static void take_separator_line(struct csv *csv)
         return;
     if (!csv->layout.separator)
         csv->layout.separator = at[4];
-    input_skip_line(input, len);
+    text_input_skip_line(input, len);
 }
 
-static bool seek_header(struct csv *csv, const char *text, struct error *error)
+static bool seek_header(struct csv *csv, const char *text, bool is_row, struct error *error)
 {
-    struct input *input = csv->input;
+    struct text_input *input = csv->input;
     struct pattern *pattern = pattern_compile(csv->arena, text, error);
     size_t len;
-    while (pattern && input_peek_line(input, &len, error)) {
+    while (pattern && text_input_peek_line(input, &len, error)) {
+        if (input->at == input->end && is_row)
+            return FAIL(error, "%s: the file has no rows", input->name);
         if (input->at == input->end)
             return FAIL(error, "%s: no line matches the header pattern '%s'", input->name, text);
         enum pattern_result result = len ? pattern_find(pattern, input->at, len, 0, error) : PATTERN_NO_MATCH;
         if (result != PATTERN_NO_MATCH)
             return result == PATTERN_MATCH;
-        input_skip_line(input, len);
+        text_input_skip_line(input, len);
     }
     return false;
 }
@@ -95,7 +101,7 @@ static bool preview(struct csv *csv, bool *filled)
 {
     struct arena scratch = {0};
     struct cell_tally *tallies = ARENA_ARRAY(&scratch, struct cell_tally, csv->header.len);
-    const struct input *input = csv->input;
+    const struct text_input *input = csv->input;
     struct csv_record *record = &csv->record;
     const char *at = input->at;
     for (size_t row = 0; at < input->end && row < CSV_SAMPLE_ROWS; row++, at = record->next) {
@@ -122,14 +128,92 @@ static size_t count_form(const struct csv_record *record, bool numbers)
     return count;
 }
 
+static enum cell_form form_at(const struct csv_record *record, size_t field)
+{
+    return field < record->extent ? csv_number_form(record->fields.items[field]) : CELL_NULL;
+}
+
+static struct csv_field without_brackets(struct csv_field field)
+{
+    bool bracketed = field.len > 2 && strchr("[(", *field.text) && strchr("])", field.text[field.len - 1]);
+    return bracketed ? (struct csv_field){field.text + 1, field.len - 2, field.quoted} : field;
+}
+
+/* `row` stands right below the header, and `next` below it. Units stand only above numbers, and either in brackets or
+ * in a row that has nothing where the next has its label. One of them must be known, or the words may be a failed
+ * run's. */
+static bool holds_units(const struct csv_record *row, const struct csv_record *next)
+{
+    bool labelled = false, bracketed = true, any = false, words = false, known = false;
+    for (size_t i = 0; i < row->extent || i < next->extent; i++) {
+        enum cell_form above = form_at(row, i), below = form_at(next, i);
+        if (above != CELL_NULL && (above != CELL_TEXT || below == CELL_TEXT))
+            return false;
+        labelled |= below == CELL_TEXT;
+        if (cell_form_is_number(below) && i < row->extent && row->fields.items[i].len) {
+            struct csv_field unit = without_brackets(row->fields.items[i]);
+            any = true;
+            words |= above == CELL_TEXT;
+            known |= units_is_known(unit.text, unit.len);
+            bracketed &= strchr("[(", row->fields.items[i].text[0]) && above == CELL_TEXT;
+        }
+    }
+    return any && (known || !words) && (labelled || bracketed);
+}
+
+/* Whether a row without numbers has different words above the numbers of `data`. One word, however often it stands
+ * there, is more likely what a failed run left in place of its numbers. */
+static bool holds_names(const struct csv_record *row, const struct csv_record *data)
+{
+    const struct csv_field *first = NULL;
+    bool differ = false;
+    for (size_t i = 0; i < row->extent; i++) {
+        const struct csv_field *field = &row->fields.items[i];
+        enum cell_form form = csv_number_form(*field);
+        if (cell_form_is_number(form))
+            return false;
+        if (form != CELL_TEXT || !cell_form_is_number(form_at(data, i)))
+            continue;
+        first = first ? first : field;
+        differ |= field->len != first->len || memcmp(field->text, first->text, field->len) != 0;
+    }
+    return differ;
+}
+
+static bool holds_totals(const struct csv_record *row)
+{
+    static const char *const labels[] = {"total", "totals", "subtotal", "grand total"};
+    size_t column = 0;
+    while (column < row->extent && !row->fields.items[column].len)
+        column++;
+    /* A label with nothing beside it totals nothing. */
+    if (column + 1 >= row->extent)
+        return false;
+    struct csv_field label = row->fields.items[column];
+    size_t len = label.len - (label.text[label.len - 1] == ':');
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        if (len == strlen(labels[i]) && strncasecmp(label.text, labels[i], len) == 0)
+            return true;
+    return false;
+}
+
+static bool is_comment(const struct csv_record *record, bool among_columns)
+{
+    struct csv_field first = record->fields.items[0];
+    if (first.quoted || !first.len || first.text[0] != '#')
+        return false;
+    return first.text[1] == ' ' || (record->extent == 1 && among_columns);
+}
+
 static void skip_units(struct csv *csv)
 {
-    struct input *input = csv->input;
+    struct text_input *input = csv->input;
     struct csv_record *row = &csv->record, next = {0};
     char separator = csv->layout.separator;
     if (csv_split(input->at, input->end, input->ended, separator, row) == CSV_WHOLE &&
-        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE &&
-        csv_margin_holds_units(row, &next)) {
+        csv_split(row->next, input->end, input->ended, separator, &next) == CSV_WHOLE && holds_units(row, &next)) {
+        for (size_t i = 0, len; i < row->extent; i++)
+            VEC_ADD(csv->arena, &csv->units, csv_field_text(csv->arena, without_brackets(row->fields.items[i]), &len));
         input->at = row->next;
         input->line += row->lines;
     }
@@ -147,22 +231,64 @@ static const char *column_name(struct csv *csv, size_t field)
     return *name ? name : arena_printf(csv->arena, "column_%zu", field + 1);
 }
 
-static bool read_header(struct csv *csv, struct strings *columns, struct error *error)
+/* The most cells that one of the first rows has. */
+static size_t find_width(const struct csv *csv)
 {
-    if (!next_record(csv, error))
+    const struct text_input *input = csv->input;
+    struct csv_record row = {.next = input->at};
+    size_t width = 0;
+    for (size_t i = 0; i < CSV_SAMPLE_ROWS && row.next < input->end; i++) {
+        if (csv_split(row.next, input->end, input->ended, csv->layout.separator, &row) != CSV_WHOLE)
+            break;
+        size_t cells = csv->layout.separator == ' ' ? row.extent : row.fields.len;
+        if (cells > width && !is_comment(&row, true))
+            width = cells;
+    }
+    VEC_RELEASE(&row.fields);
+    return width;
+}
+
+/* Among blanks, the # that starts a header and the (us) in `Latency (us)` name no column, if the rows are narrower. */
+static void take_names(struct csv *csv)
+{
+    struct csv_field *fields = csv->record.fields.items;
+    size_t count = csv->record.fields.len, width = csv->layout.separator == ' ' ? find_width(csv) : count;
+    size_t spare = width && csv->record.extent > width ? csv->record.extent - width : 0;
+    for (size_t i = 0; i < count; i++) {
+        struct csv_field name = fields[i];
+        if (spare && !i && name.len == 1 && *name.text == '#') {
+            spare--;
+            continue;
+        }
+        if (spare && i + 1 < count && !name.quoted && without_brackets(fields[i + 1]).len < fields[i + 1].len) {
+            spare--;
+            i++;
+            name.len = (uint32_t)(fields[i].text - name.text) + fields[i].len;
+        }
+        VEC_ADD(csv->arena, &csv->places, (uint32_t)(name.text - csv->start));
+        VEC_ADD(csv->arena, &csv->header, {arena_strndup(csv->arena, name.text, name.len), name.len, name.quoted});
+    }
+}
+
+static bool read_header(struct csv *csv, bool has_names, struct strings *columns, struct error *error)
+{
+    if (has_names && !next_record(csv, error))
         return false;
     csv->header_line = csv->line;
-    if (csv->record.fields.len > MOST_COLUMNS)
+    size_t width = has_names ? csv->record.fields.len : find_width(csv);
+    if (width > MOST_COLUMNS)
         return FAIL(error, "%s:%zu: more than the limit of %d columns", csv->input->name, csv->line, MOST_COLUMNS);
-    VEC_EACH (field, &csv->record.fields)
-        VEC_ADD(csv->arena, &csv->header,
-                {arena_strndup(csv->arena, field->text, field->len), field->len, field->quoted});
-    skip_units(csv);
+    if (has_names) {
+        take_names(csv);
+        skip_units(csv);
+    }
+    while (!has_names && csv->header.len < width)
+        VEC_ADD(csv->arena, &csv->header, {.text = ""});
     bool *filled = ARENA_ARRAY(csv->arena, bool, csv->header.len);
     bool saw_all = preview(csv, filled);
     struct strings names = {0};
     for (uint32_t i = 0; i < csv->header.len; i++)
-        if (csv->header.items[i].len || filled[i] || !saw_all) {
+        if (csv->header.items[i].len || filled[i] || !saw_all || !has_names) {
             VEC_ADD(csv->arena, &names, column_name(csv, i));
             VEC_ADD(csv->arena, &csv->fields, i);
         }
@@ -176,20 +302,29 @@ static void release(void *object)
     VEC_RELEASE(&csv->record.fields);
 }
 
-struct csv *csv_open(struct arena *arena, struct input *input, const struct table_options *options,
+struct csv *csv_open(struct arena *arena, struct text_input *input, const struct table_options *options,
                      char usual_separator, struct strings *columns, struct error *error)
 {
     struct csv *csv = ARENA_NEW(arena, struct csv);
     *csv = (struct csv){.arena = arena, .input = input, .totals = options->totals};
     arena_defer(arena, release, csv);
-    csv->layout = (struct csv_layout){.usual_separator = usual_separator, .header_is_first = options->header != NULL};
+    csv->layout = (struct csv_layout){.usual_separator = usual_separator,
+                                      .header_is_first = options->header || options->no_header,
+                                      .no_header = options->no_header};
     if (options->separator)
         csv->layout.separator = csv_separator_named(options->separator);
     take_separator_line(csv);
-    if ((options->header && !seek_header(csv, options->header, error)) || !csv_layout_find(input, &csv->layout, error))
+    const char *first_line = options->no_header ? "^(?!#( |$))" : options->header;
+    if ((first_line && !seek_header(csv, first_line, options->no_header, error)) ||
+        !csv_layout_find(input, &csv->layout, error))
         return NULL;
     csv->clues = (struct decimal_clues){.option = options->decimal, .separator = csv->layout.separator};
-    return read_header(csv, columns, error) ? csv : NULL;
+    if (!read_header(csv, !options->no_header, columns, error))
+        return NULL;
+    for (size_t i = 0; options->units_row && i < columns->len; i++)
+        VEC_ADD(arena, options->units_row,
+                csv->fields.items[i] < csv->units.len ? csv->units.items[csv->fields.items[i]] : "");
+    return csv;
 }
 
 /* As in files that were joined with cat. */
@@ -213,20 +348,29 @@ static bool is_blank(const struct csv *csv)
     return !csv->record.extent && !(csv->header.len == 1 && csv->record.fields.items[0].quoted);
 }
 
-static bool is_comment(const struct csv *csv)
-{
-    struct csv_field first = csv->record.fields.items[0];
-    if (first.quoted || !first.len || first.text[0] != '#')
-        return false;
-    return first.text[1] == ' ' || (csv->record.extent == 1 && csv->header.len > 1);
-}
-
 /* A row of names after a blank line, below rows that hold numbers. */
 static bool starts_second_table(const struct csv *csv)
 {
     const struct csv_record *record = &csv->record;
     return csv->after_blank && csv->after_numbers && !csv->layout.header_is_first && record->extent > 1 &&
            count_form(record, false) == record->extent;
+}
+
+/* Among blanks an empty cell leaves no trace, so the cells of a short row count only where they stand below their
+ * names.
+ */
+static bool may_be_shifted(const struct csv *csv)
+{
+    const struct csv_record *record = &csv->record;
+    if (csv->layout.separator != ' ' || record->extent >= csv->fields.len || !csv->places.len ||
+        !count_form(record, true))
+        return false;
+    for (size_t i = 0; i < record->extent; i++) {
+        size_t start = (size_t)(record->fields.items[i].text - csv->start), place = csv->places.items[i];
+        if (start >= place + csv->header.items[i].len || start + record->fields.items[i].len <= place)
+            return true;
+    }
+    return false;
 }
 
 static bool check_row(struct csv *csv, struct error *error)
@@ -239,6 +383,17 @@ static bool check_row(struct csv *csv, struct error *error)
                    csv->header_line);
         return false;
     }
+    if (record->extent > csv->header.len && !csv->header_line)
+        return FAIL(error, "%s:%zu: this row has %zu cells, but the first rows have %zu", name, csv->line,
+                    record->extent, csv->header.len);
+    if (may_be_shifted(csv)) {
+        error_set(
+            error,
+            "%s:%zu: this row has only %zu cells for the %zu names on line %zu, and which are missing cannot be told",
+            name, csv->line, record->extent, csv->fields.len, csv->header_line);
+        error_hint(error, "set header to a pattern for another line, or to false; or read the rows with match");
+        return false;
+    }
     if (record->extent > csv->header.len) {
         error_set(error, "%s:%zu: this row has %zu cells, but the header on line %zu has %zu", name, csv->line,
                   record->extent, csv->header_line, csv->header.len);
@@ -247,7 +402,7 @@ static bool check_row(struct csv *csv, struct error *error)
     }
     if (!csv->fields.len || record->fields.len > csv->fields.items[csv->fields.len - 1])
         return true;
-    if (!csv->saw_short_row && record->fields.len > 1 && !input_line_end(record->next - 1)) {
+    if (!csv->saw_short_row && record->fields.len > 1 && !text_input_line_end(record->next - 1)) {
         error_set(error, "%s:%zu: the file seems cut off: its last row has %zu of %zu cells, and no line end", name,
                   csv->line, record->fields.len, csv->header.len);
         error_hint(error, "if the row is whole, end its line");
@@ -261,13 +416,13 @@ static bool check_row(struct csv *csv, struct error *error)
  * cannot be told. */
 static bool check_second_header(const struct csv *csv, struct error *error)
 {
-    const struct input *input = csv->input;
+    const struct text_input *input = csv->input;
     struct csv_record below = {.next = input->at};
     bool names = false;
     for (int line = 1; line < MOST_HEADER_LINES && !names && below.next < input->end; line++) {
         if (csv_split(below.next, input->end, input->ended, csv->layout.separator, &below) != CSV_WHOLE)
             break;
-        names = csv_margin_holds_names(&csv->record, &below);
+        names = holds_names(&csv->record, &below);
     }
     VEC_RELEASE(&below.fields);
     if (!names)
@@ -297,9 +452,9 @@ static bool read_row(struct csv *csv, struct kept_column *kept, struct table *ta
         csv->after_blank = true;
         return true;
     }
-    if (is_comment(csv) || csv_record_is_rule(record) || repeats_header(csv))
+    if (is_comment(record, csv->header.len > 1) || csv_record_is_rule(record) || repeats_header(csv))
         return true;
-    if (csv_margin_holds_totals(record)) {
+    if (holds_totals(record)) {
         if (!csv->totals && table->row_count && count_form(record, true))
             return refuse_totals(csv, error);
         if (csv->totals && text_equal(csv->totals, "skip"))

@@ -52,7 +52,7 @@ static void measure(const struct csv_record *record, struct shape *shape)
     }
 }
 
-static void take_sample(const struct input *input, struct sample *sample)
+static void take_sample(const struct text_input *input, struct sample *sample)
 {
     struct csv_record record = {0};
     struct shape shape = {.start = input->at, .line = input->line};
@@ -63,7 +63,7 @@ static void take_sample(const struct input *input, struct sample *sample)
         shape.broken = result != CSV_WHOLE;
         if (shape.broken) {
             record.next = shape.start + strcspn(shape.start, "\r\n");
-            record.next += input_line_end(record.next);
+            record.next += text_input_line_end(record.next);
             record.lines = shape.width = shape.extent = shape.filled = 1;
         } else if (!csv_record_is_rule(&record)) {
             measure(&record, &shape);
@@ -155,9 +155,30 @@ static void score(struct sample *sample)
         sample->score = 0;
 }
 
-static void judge(const struct input *input, bool header_is_first, struct sample *sample)
+/* Where there is no header, a first line may as well be a failed run's row, so it takes two signs to make a title. */
+static bool is_title(const struct sample *sample, size_t index)
 {
+    const struct shape *row = row_at(sample, index), *next = row + 1, *third = row_at(sample, index + 2);
+    bool is_narrow = widens(sample, index, row->extent);
+    bool is_unlike = !row->numbers && names_numbers(row, next) && (row->filled == 1 || next->after_blank);
+    bool is_apart = next->after_blank && !(third && third->after_blank);
+    bool is_sentence = !row->numbers && (row->width == 1 ? is_narrow : row->prose && !next->prose);
+    return is_narrow + is_unlike + is_apart + is_sentence >= 2;
+}
+
+static size_t pass_titles(const struct sample *sample)
+{
+    size_t first = 0;
+    while (first + 1 < sample->rows.len && is_title(sample, first))
+        first++;
+    return first;
+}
+
+static void judge(const struct text_input *input, const struct csv_layout *layout, struct sample *sample)
+{
+    bool header_is_first = layout->header_is_first;
     take_sample(input, sample);
+    sample->header = layout->no_header ? pass_titles(sample) : 0;
     while (!header_is_first && sample->header < sample->rows.len &&
            is_preamble(row_at(sample, sample->header), row_at(sample, sample->header + 1)))
         sample->header++;
@@ -184,7 +205,7 @@ static size_t find_single_header(const struct sample *sample)
 }
 
 /* Whether most lines hold several numbers with blanks between them. */
-static bool is_aligned(const struct input *input)
+static bool is_aligned(const struct text_input *input)
 {
     struct sample sample = {.separator = ' '};
     take_sample(input, &sample);
@@ -197,7 +218,7 @@ static bool is_aligned(const struct input *input)
     return aligned * 2 > lines;
 }
 
-static bool check_header(const struct input *input, const struct sample *sample, struct error *error)
+static bool check_header(const struct text_input *input, const struct sample *sample, struct error *error)
 {
     const struct shape *header = row_at(sample, sample->header), *next = row_at(sample, sample->header + 1);
     if (sample->rival)
@@ -208,27 +229,27 @@ static bool check_header(const struct input *input, const struct sample *sample,
                   input->name, header->line);
     else
         return true;
-    error_hint(error, HEADER_HINT "; or set separator, if it is not '%s'",
+    error_hint(error, HEADER_HINT ", or to false if there is none; or set separator, if it is not '%s'",
                sample->separator == '\t' ? "tab" : (char[]){sample->separator, '\0'});
     return false;
 }
 
-static bool fill_sample(struct input *input, struct error *error)
+static bool fill_sample(struct text_input *input, struct error *error)
 {
     while (!input->ended) {
         size_t lines = 0, len = (size_t)(input->end - input->at);
         for (const char *c = input->at; c < input->end && lines < LEAST_SAMPLE_LINES; c++)
-            lines += input_line_end(c) == 1;
+            lines += text_input_line_end(c) == 1;
         if (len >= MOST_SAMPLE_BYTES || (len >= SAMPLE_BYTES && lines >= LEAST_SAMPLE_LINES))
             break;
-        if (!input_more(input, error))
+        if (!text_input_more(input, error))
             return false;
     }
     return true;
 }
 
 /* The first sample is that of the usual separator. */
-static bool choose(struct input *input, struct csv_layout *layout, struct sample *samples, size_t count,
+static bool choose(struct text_input *input, struct csv_layout *layout, struct sample *samples, size_t count,
                    struct error *error)
 {
     struct sample *best = samples;
@@ -243,20 +264,20 @@ static bool choose(struct input *input, struct csv_layout *layout, struct sample
         return false;
     }
     layout->separator = best->separator;
-    if (layout->header_is_first || !best->rows.len)
+    if ((layout->header_is_first && !layout->no_header) || !best->rows.len)
         return true;
-    if (!best->score) {
+    if (!best->score && !layout->no_header) {
         best->header = find_single_header(best);
         best->rival = 0;
     }
-    if (!check_header(input, best, error))
+    if (!layout->no_header && !check_header(input, best, error))
         return false;
     input->at = row_at(best, best->header)->start;
     input->line = row_at(best, best->header)->line;
     return true;
 }
 
-bool csv_layout_find(struct input *input, struct csv_layout *layout, struct error *error)
+bool csv_layout_find(struct text_input *input, struct csv_layout *layout, struct error *error)
 {
     if (!fill_sample(input, error))
         return false;
@@ -267,7 +288,7 @@ bool csv_layout_find(struct input *input, struct csv_layout *layout, struct erro
         if (*separator != layout->usual_separator)
             samples[count++].separator = *separator;
     for (size_t i = 0; i < count; i++)
-        judge(input, layout->header_is_first, &samples[i]);
+        judge(input, layout, &samples[i]);
     bool ok = choose(input, layout, samples, count, error);
     for (size_t i = 0; i < count; i++)
         VEC_RELEASE(&samples[i].rows);

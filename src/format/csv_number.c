@@ -3,11 +3,7 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#include <math.h>
-
 enum { LONGEST_NUMBER = 96 };
-
-#define MINUS_SIGN "\xe2\x88\x92"
 
 static bool is_digit(char c)
 {
@@ -22,42 +18,10 @@ static size_t count_digits(const char *text)
     return count;
 }
 
-/* The length of what stands between groups of thousands here, or 0. */
-static size_t grouping_len(const char *text, char mark)
-{
-    /* After the ASCII ones: no-break space in UTF-8 and in Windows-1252, narrow and thin space, curly apostrophe. */
-    static const char *const others[] = {" ", "'", "\xc2\xa0", "\xa0", "\xe2\x80\xaf", "\xe2\x80\x89", "\xe2\x80\x99"};
-    if (*text == (mark == '.' ? ',' : '.'))
-        return 1;
-    for (size_t i = 0; *text && *text != mark && i < COUNT_OF(others); i++)
-        if (text_starts(text, others[i]))
-            return strlen(others[i]);
-    return 0;
-}
-
 /* Reads text of at most LONGEST_NUMBER bytes with this decimal mark, and leaves it in `plain` as programs write it. */
 static bool read_marked(const char *text, char mark, char *plain, struct value *number)
 {
-    char *out = plain;
-    if (text_starts(text, MINUS_SIGN)) {
-        *out++ = '-';
-        text += strlen(MINUS_SIGN);
-    } else if (*text == '-' || *text == '+') {
-        *out++ = *text++;
-    }
-    size_t digits = count_digits(text);
-    size_t gap = digits && digits <= 3 && *text != '0' ? grouping_len(text + digits, mark) : 0;
-    out = mempcpy(out, text, digits);
-    text += digits;
-    for (const char *first = text; gap && !strncmp(text, first, gap) && count_digits(text + gap) == 3; text += gap + 3)
-        out = mempcpy(out, text + gap, 3);
-    if (mark == ',' && strchr(text, '.'))
-        return false;
-    for (; *text; text++)
-        *out++ = *text == mark ? '.' : *text;
-    *out = '\0';
-    /* What overflows, such as the hash 12e4567, is not a number. */
-    return number_read(plain, (size_t)(out - plain), number) && !(digits && isinf(value_as_double(*number)));
+    return number_ungroup(text, mark, plain) && number_read_finite(plain, strlen(plain), number);
 }
 
 static bool is_one_of(const char *text, const char *const *words, size_t count)

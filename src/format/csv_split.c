@@ -30,7 +30,7 @@ static const char *find_closing_quote(const char *at, size_t *lines)
         if (*at == '"')
             at++;
         else
-            *lines += input_line_end(at) == 1;
+            *lines += text_input_line_end(at) == 1;
     }
 }
 
@@ -74,7 +74,7 @@ enum csv_split_result csv_split(const char *at, const char *end, bool ended, cha
     if (!ended && end - at < 2)
         return CSV_NEEDS_MORE;
     record->lines += at < end;
-    record->next = at + input_line_end(at);
+    record->next = at + text_input_line_end(at);
     return CSV_WHOLE;
 }
 
@@ -94,7 +94,7 @@ char *csv_field_text(struct arena *arena, struct csv_field field, size_t *len)
         return text;
     char *out = text;
     for (const char *c = text; *c; c++) {
-        c += *c == '"' || input_line_end(c) == 2;
+        c += *c == '"' || text_input_line_end(c) == 2;
         *out++ = *c == '\r' ? '\n' : *c;
     }
     *out = '\0';

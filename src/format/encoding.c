@@ -2,6 +2,10 @@
 
 #include "base/text.h"
 
+#include <endian.h>
+#include <stdlib.h>
+#include <unistr.h>
+
 static bool starts(const char *data, size_t len, const char *prefix, size_t prefix_len)
 {
     return len >= prefix_len && memcmp(data, prefix, prefix_len) == 0;
@@ -22,47 +26,25 @@ enum encoding encoding_detect(const char *data, size_t len, size_t *mark_len)
     return ENCODING_BYTES;
 }
 
-static uint32_t unit_at(const char *data, enum encoding encoding)
-{
-    uint32_t first = (unsigned char)data[0], second = (unsigned char)data[1];
-    return encoding == ENCODING_UTF16_BIG ? first << 8 | second : second << 8 | first;
-}
-
 size_t encoding_add_utf16(struct buf *out, const char *data, size_t len, enum encoding encoding)
 {
-    size_t used = 0;
-    for (; len - used >= 2; used += 2) {
-        uint32_t character = unit_at(data + used, encoding);
-        if ((character & 0xfc00) == 0xd800) {
-            if (len - used < 4)
-                break;
-            uint32_t low = unit_at(data + used + 2, encoding);
-            if ((low & 0xfc00) == 0xdc00) {
-                character = 0x10000 + ((character & 0x3ff) << 10 | (low & 0x3ff));
-                used += 2;
-            }
-        }
-        utf8_encode(out, character >= 0xd800 && character < 0xe000 ? 0xfffd : character);
+    enum { NOT_WHOLE = -2 };
+    size_t count = len / 2, used = 0;
+    uint16_t *units = memcpy(xmalloc(len + 1), data, len);
+    for (size_t i = 0; i < count; i++)
+        units[i] = encoding == ENCODING_UTF16_BIG ? be16toh(units[i]) : le16toh(units[i]);
+    ucs4_t character;
+    for (int taken; used < count && (taken = u16_mbtoucr(&character, units + used, count - used)) != NOT_WHOLE;) {
+        utf8_encode(out, character);
+        used += taken > 0 ? (size_t)taken : 1;
     }
-    return used;
-}
-
-bool encoding_add_file(struct buf *out, const char *data, size_t len)
-{
-    size_t mark_len;
-    enum encoding encoding = encoding_detect(data, len, &mark_len);
-    if (encoding != ENCODING_BYTES)
-        return encoding_add_utf16(out, data + mark_len, len - mark_len, encoding) == len - mark_len;
-    buf_add(out, data + mark_len, len - mark_len);
-    return true;
+    free(units);
+    return used * 2;
 }
 
 bool encoding_is_utf8(const char *text, size_t len)
 {
-    uint32_t character = 0;
-    for (size_t i = 0; i < len && character != UTF8_INVALID;)
-        i += (unsigned char)text[i] < 0x80 ? 1 : utf8_decode(text + i, len - i, &character);
-    return character != UTF8_INVALID;
+    return !u8_check((const uint8_t *)text, len);
 }
 
 static uint32_t from_windows_1252(unsigned char byte)

@@ -1,4 +1,5 @@
-/* Turns text files into UTF-8, however they were saved. */
+/* Turns text files into UTF-8, however they were saved. Not through iconv, which loads its converters from files that a
+ * static program cannot count on. */
 #pragma once
 
 #include "base/buf.h"
@@ -11,8 +12,6 @@ enum encoding { ENCODING_BYTES, ENCODING_UTF16_LITTLE, ENCODING_UTF16_BIG };
 enum encoding encoding_detect(const char *data, size_t len, size_t *mark_len);
 /* Appends UTF-16 as UTF-8 and returns the bytes used: all but a last character that is not whole. */
 size_t encoding_add_utf16(struct buf *out, const char *data, size_t len, enum encoding encoding);
-/* Appends a whole file without its byte order mark. False if it is UTF-16 that ends inside a character. */
-bool encoding_add_file(struct buf *out, const char *data, size_t len);
 
 bool encoding_is_utf8(const char *text, size_t len);
 /* Appends text, reading each byte that is not UTF-8 as Windows-1252. */

@@ -5,14 +5,14 @@
 
 #include <inttypes.h>
 
-struct walk {
+struct path_walk {
     const char *path, *at;
     struct buf key; /* of the last step */
     bool is_index;
     int64_t index;
 };
 
-static bool refuse_syntax(const struct walk *walk, const char *expected, struct error *error)
+static bool refuse_syntax(const struct path_walk *walk, const char *expected, struct error *error)
 {
     error_set(error, "bad JSON path '%s': expected %s after '%.*s'", walk->path, expected, (int)(walk->at - walk->path),
               walk->path);
@@ -20,7 +20,7 @@ static bool refuse_syntax(const struct walk *walk, const char *expected, struct 
     return false;
 }
 
-static bool read_bracket(struct walk *walk, struct error *error)
+static bool read_bracket(struct path_walk *walk, struct error *error)
 {
     char quote = *++walk->at;
     if (quote == '"' || quote == '\'') {
@@ -46,7 +46,7 @@ static bool read_bracket(struct walk *walk, struct error *error)
     return true;
 }
 
-static bool read_step(struct walk *walk, struct error *error)
+static bool read_step(struct path_walk *walk, struct error *error)
 {
     buf_truncate(&walk->key, 0);
     walk->is_index = false;
@@ -77,7 +77,7 @@ static void suggest_keys(struct value map, const char *key, struct error *error)
 }
 
 /* `before` is the length of the path that led to *value. */
-static bool take_step(const struct walk *walk, int before, struct value *value, struct error *error)
+static bool take_step(const struct path_walk *walk, int before, struct value *value, struct error *error)
 {
     const char *place = before ? walk->path : "the document", *key = buf_text(&walk->key);
     int shown = before ? before : (int)strlen(place);
@@ -109,7 +109,7 @@ static bool walk_path(const char *path, struct value *value, struct error *error
 {
     if (text_equal(path, "."))
         return true;
-    struct walk walk = {.path = path, .at = path};
+    struct path_walk walk = {.path = path, .at = path};
     bool ok;
     do {
         int before = (int)(walk.at - path);

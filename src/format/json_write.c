@@ -4,13 +4,14 @@
 #include "base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 
 static void write_escape(struct buf *out, unsigned char c)
 {
-    if (c == '"' || c == '\\')
-        buf_add(out, c == '"' ? "\\\"" : "\\\\", 2);
-    else if (c == '\n' || c == '\t' || c == '\r')
-        buf_add(out, c == '\n' ? "\\n" : c == '\t' ? "\\t" : "\\r", 2);
+    static const char meanings[] = "\"\\\n\t\r", letters[] = "\"\\ntr";
+    const char *meaning = c ? strchr(meanings, c) : NULL;
+    if (meaning)
+        buf_add(out, (char[]){'\\', letters[meaning - meanings]}, 2);
     else
         buf_printf(out, "\\u%04x", c);
 }
@@ -42,17 +43,29 @@ void json_write_text(struct buf *out, const char *text, size_t len)
     buf_putc(out, '"');
 }
 
-static void write_number(struct buf *out, struct value number)
+static void write_float(struct buf *out, double number, enum json_style style)
 {
-    size_t len = number.text ? strlen(number.text) : 0;
+    size_t start = out->len;
+    number_print_float(out, number);
+    if (!(style & JSON_POINTED) || strchr(out->data + start, '.'))
+        return;
+    char exponent[8];
+    size_t mark = start + strcspn(out->data + start, "e");
+    (void)snprintf(exponent, sizeof exponent, "%s", out->data + mark);
+    buf_truncate(out, mark);
+    buf_printf(out, ".0%s", exponent);
+}
+
+static void write_number(struct buf *out, struct value number, enum json_style style)
+{
     if (number.kind == VALUE_FLOAT && !isfinite(number.number))
         buf_puts(out, "null");
-    else if (len && json_number_len(number.text, len) == len)
-        buf_add(out, number.text, len);
+    else if (number.text && number_is_json(number.text))
+        buf_puts(out, number.text);
     else if (number.kind == VALUE_INT)
         number_print_int(out, number.integer);
     else
-        number_print_float(out, number.number);
+        write_float(out, number.number, style);
 }
 
 static void start_line(struct buf *out, size_t depth)
@@ -70,8 +83,8 @@ static void write_parts(struct buf *out, struct value value, enum json_style sty
     buf_putc(out, list ? '[' : '{');
     for (size_t i = 0; i < value.len; i++) {
         if (i)
-            buf_add(out, ", ", style == JSON_LINE ? 2 : 1);
-        if (style == JSON_INDENTED)
+            buf_add(out, ", ", style & JSON_INDENTED ? 1 : 2);
+        if (style & JSON_INDENTED)
             start_line(out, depth + 1);
         if (!list) {
             json_write_text(out, value.fields[i].name, strlen(value.fields[i].name));
@@ -79,7 +92,7 @@ static void write_parts(struct buf *out, struct value value, enum json_style sty
         }
         write_value(out, list ? value.items[i] : value.fields[i].value, style, depth + 1);
     }
-    if (style == JSON_INDENTED && value.len)
+    if (style & JSON_INDENTED && value.len)
         start_line(out, depth);
     buf_putc(out, list ? ']' : '}');
 }
@@ -89,7 +102,7 @@ static void write_value(struct buf *out, struct value value, enum json_style sty
     if (value.kind == VALUE_TEXT)
         json_write_text(out, value.text, value.len);
     else if (value_is_number(value))
-        write_number(out, value);
+        write_number(out, value, style);
     else if (value.kind == VALUE_NULL)
         buf_puts(out, "null");
     else if (value.kind == VALUE_BOOL)

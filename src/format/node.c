@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 const struct node_entry *node_entry(const struct node *map, const char *name)
 {
@@ -45,12 +46,6 @@ static bool is_space(char c)
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
 }
 
-/* The length of an escape in double quotes. */
-static size_t escape_len(char letter)
-{
-    return letter == 'x' ? 4 : letter == 'u' ? 6 : letter == 'U' ? 10 : 2;
-}
-
 /* Walks the source beside the text. They differ only in white space, escapes and doubled quotes. */
 static const char *find_written(const struct node *scalar, size_t offset, const char *end)
 {
@@ -72,7 +67,7 @@ static const char *find_written(const struct node *scalar, size_t offset, const 
         } else if (i >= offset) {
             break;
         } else if (escape) {
-            at += escape_len(at[1]) < (size_t)(end - at) ? escape_len(at[1]) : (size_t)(end - at);
+            at += MIN(2 + text_escape_digits(at[1]), (size_t)(end - at));
             i += utf8_decode(text + i, len - i, &character);
         } else if (*at == text[i++]) {
             at += style == '\'' && *at == '\'' && end - at > 1 ? 2 : 1;

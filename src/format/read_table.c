@@ -1,27 +1,26 @@
 #include "format/read_table.h"
 
 #include "base/path.h"
-#include "base/pattern.h"
 #include "base/text.h"
 #include "format/csv.h"
+#include "format/json.h"
 #include "format/json_path.h"
-#include "table/json_rows.h"
 
 #include <strings.h>
 
 struct table_file {
     struct arena *arena;
-    struct input input;
+    struct text_input input;
     struct csv *csv;
     struct table whole; /* with `csv`, only the columns */
 };
 
 static bool has_csv_option(const struct table_options *options)
 {
-    return options->separator || options->decimal || options->header || options->totals;
+    return options->separator || options->decimal || options->header || options->no_header || options->totals;
 }
 
-bool table_options_check(const struct table_options *options, struct error *error)
+static bool check_options(const struct table_options *options, struct error *error)
 {
     const char *decimal = options->decimal;
     if (options->separator && !csv_separator_named(options->separator))
@@ -32,16 +31,113 @@ bool table_options_check(const struct table_options *options, struct error *erro
         return FAIL(error, "totals must be 'skip' or 'keep', not '%s'", options->totals);
     if (options->json && has_csv_option(options))
         return FAIL(error, "separator, decimal, header and totals are for CSV and TSV, and cannot go with json");
-    struct arena scratch = {0};
-    bool ok = !options->header || pattern_compile(&scratch, options->header, error);
-    arena_release(&scratch);
-    return ok && (!options->json || json_path_check(options->json, error));
+    return !options->json || json_path_check(options->json, error);
+}
+
+static const char *skip_space(const char *text)
+{
+    return text + strspn(text, " \t\r\n");
+}
+
+/* Whether the text starts as a list of mappings does, or a mapping. */
+static bool looks_like_json(const char *text)
+{
+    text = skip_space(text);
+    if (*text != '[' && *text != '{')
+        return false;
+    char next = *skip_space(text + 1);
+    return *text == '[' ? next == '{' || next == ']' : next == '"' || next == '}';
+}
+
+static bool read_lines(struct arena *arena, struct text_input *input, struct value *list, struct error *error)
+{
+    struct values rows = {0};
+    for (size_t len; text_input_peek_line(input, &len, error); text_input_skip_line(input, len)) {
+        if (input->at == input->end) {
+            *list = value_list(rows.items, rows.len);
+            return true;
+        }
+        struct value row;
+        if (strspn(input->at, " \t") == len)
+            continue;
+        if (!json_parse_at(arena, input->at, len, input->name, input->line, &row, error))
+            return false;
+        if (row.kind != VALUE_MAP)
+            return FAIL(error, "%s:%zu: a line must hold a mapping, not %s", input->name, input->line,
+                        value_kind_name(row.kind));
+        VEC_ADD(arena, &rows, row);
+    }
+    return false;
+}
+
+/* Whether a first line that closes a mapping is followed by one that opens another. */
+static bool has_lines(const char *text)
+{
+    text = skip_space(text);
+    const char *end = text + strcspn(text, "\r\n");
+    while (end > text && (end[-1] == ' ' || end[-1] == '\t'))
+        end--;
+    return *text == '{' && end[-1] == '}' && *skip_space(end) == '{';
+}
+
+static bool read_document(struct arena *arena, struct text_input *input, struct value *document, struct error *error)
+{
+    if (!text_input_all(input, error))
+        return false;
+    if (has_lines(input->at))
+        return read_lines(arena, input, document, error);
+    return json_parse_at(arena, input->at, (size_t)(input->end - input->at), input->name, input->line, document, error);
+}
+
+/* The name of a field that holds a list of mappings, or NULL. */
+static const char *find_rows(struct value map)
+{
+    for (size_t i = 0; map.kind == VALUE_MAP && i < map.len; i++) {
+        struct value value = map.fields[i].value;
+        if (value.kind == VALUE_LIST && value.len && value.items[0].kind == VALUE_MAP)
+            return map.fields[i].name;
+    }
+    return NULL;
+}
+
+static bool refuse_shape(const char *name, const char *path, struct value found, struct error *error)
+{
+    size_t index = 0;
+    while (found.kind == VALUE_LIST && found.items[index].kind == VALUE_MAP)
+        index++;
+    if (found.kind == VALUE_LIST)
+        error_set(error, "%s: rows must be mappings, but item %zu of %s is %s", name, index,
+                  path ? path : "the document", value_kind_name(found.items[index].kind));
+    else
+        error_set(error, "%s: %s is %s, not a list of mappings", name, path ? path : "the document",
+                  value_kind_name(found.kind));
+    if (find_rows(found))
+        error_hint(error, "set json to the path of the rows, such as '%s%s%s'", path ? path : "", path ? "." : "",
+                   find_rows(found));
+    return false;
+}
+
+/* `path` leads to the list, and may be NULL. `lines` says that the file's name promises JSON lines. */
+static bool read_json(struct arena *arena, struct text_input *input, const char *path, bool lines, struct table *table,
+                      struct error *error)
+{
+    struct value found;
+    lines = lines && *skip_space(input->at) != '[';
+    if (!(lines ? read_lines : read_document)(arena, input, &found, error))
+        return false;
+    if (path && !json_path_follow(found, path, &found, error)) {
+        error_prefix(error, "%s", input->name);
+        return false;
+    }
+    if (found.kind == VALUE_MAP && !find_rows(found))
+        found = value_list(arena_copy(arena, &found, sizeof found), 1);
+    return table_from_mappings(arena, found, table) || refuse_shape(input->name, path, found, error);
 }
 
 static void close_file(void *object)
 {
     struct table_file *file = object;
-    input_close(&file->input);
+    text_input_close(&file->input);
 }
 
 static bool has_extension(const char *path, const char *extension)
@@ -52,22 +148,22 @@ static bool has_extension(const char *path, const char *extension)
 struct table_file *table_open(struct arena *arena, const char *path, const struct table_options *options,
                               struct error *error)
 {
-    if (!table_options_check(options, error))
+    if (!check_options(options, error))
         return NULL;
     struct table_file *file = ARENA_NEW(arena, struct table_file);
     file->arena = arena;
     arena_defer(arena, close_file, file);
-    struct input *input = &file->input;
-    bool ok = input_open(input, path, options->shown ? options->shown : path, error);
+    struct text_input *input = &file->input;
+    bool ok = text_input_open(input, path, options->shown ? options->shown : path, error);
     bool lines = has_extension(path, ".jsonl") || has_extension(path, ".ndjson");
     bool separated = has_csv_option(options);
-    if (ok && !separated && (lines || options->json || has_extension(path, ".json") || json_rows_likely(input->at)))
-        ok = json_rows_read(arena, input, options->json, lines, &file->whole, error);
+    if (ok && !separated && (lines || options->json || has_extension(path, ".json") || looks_like_json(input->at)))
+        ok = read_json(arena, input, options->json, lines, &file->whole, error);
     else if (ok)
         ok = (file->csv = csv_open(arena, input, options, has_extension(path, ".tsv") ? '\t' : ',',
                                    &file->whole.columns, error)) != NULL;
     if (!file->csv)
-        input_close(input);
+        text_input_close(input);
     return ok ? file : NULL;
 }
 
@@ -85,7 +181,7 @@ bool table_file_take(struct table_file *file, const bool *keep, struct table *ta
             VEC_ADD(file->arena, &table->columns, whole->columns.items[i]);
     if (file->csv) {
         bool ok = csv_read_rows(file->csv, keep, table, error);
-        input_close(&file->input);
+        text_input_close(&file->input);
         return ok;
     }
     if (table->columns.len == whole->columns.len) {
@@ -101,20 +197,6 @@ bool table_file_take(struct table_file *file, const bool *keep, struct table *ta
     return true;
 }
 
-/* Puts the columns that were not kept back in, as nulls. */
-static void widen(struct arena *arena, const struct strings *columns, const bool *keep, struct table *table)
-{
-    struct table narrow = *table;
-    *table = (struct table){.columns = *columns};
-    for (size_t row = 0; row < narrow.row_count; row++) {
-        struct value *cells = table_add_row(arena, table);
-        const struct value *kept = narrow.rows[row];
-        for (size_t i = 0; i < columns->len; i++)
-            if (keep[i])
-                cells[i] = *kept++;
-    }
-}
-
 bool table_read(struct arena *arena, const char *path, const struct table_options *options, struct table *table,
                 struct error *error)
 {
@@ -123,13 +205,6 @@ bool table_read(struct arena *arena, const char *path, const struct table_option
     struct table_file *file = table_open(arena, path, options, error);
     if (!file)
         return false;
-    const struct strings *columns = table_file_columns(file);
-    bool *keep = ARENA_ARRAY(arena, bool, columns->len);
-    for (size_t i = 0; i < columns->len; i++)
-        keep[i] = !options->wanted || options->wanted(options->context, columns->items[i]);
-    if (!table_file_take(file, keep, table, error))
-        return false;
-    if (table->columns.len < columns->len)
-        widen(arena, columns, keep, table);
-    return true;
+    size_t count = file->whole.columns.len;
+    return table_file_take(file, memset(arena_alloc(arena, count), true, count), table, error);
 }

@@ -7,13 +7,11 @@
 
 enum { PIECE = 256 << 10, MOST_UNUSED = 512 << 20 };
 
-static bool read_piece(struct input *input, struct buf *out, size_t size, struct error *error)
+static bool read_piece(struct text_input *input, struct buf *out, size_t size, struct error *error)
 {
     buf_reserve(out, size);
     while (size && !input->ended) {
-        ssize_t got = read(input->fd, out->data + out->len, size);
-        if (got < 0 && errno == EINTR)
-            continue;
+        ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, out->data + out->len, size));
         if (got < 0)
             return FAIL_SYSTEM(error, "cannot read %s", input->name);
         out->len += (size_t)got;
@@ -31,7 +29,7 @@ static void drop_start(struct buf *buf, size_t len)
 }
 
 /* Makes what was just read ready for use. */
-static bool decode(struct input *input, struct error *error)
+static bool decode(struct text_input *input, struct error *error)
 {
     struct buf *text = &input->text, *raw = &input->raw;
     if (input->encoding != ENCODING_BYTES)
@@ -46,14 +44,14 @@ static bool decode(struct input *input, struct error *error)
         return true;
     size_t line = input->line;
     for (const char *c = text->data; c < nul; c++)
-        line += input_line_end(c) == 1;
+        line += text_input_line_end(c) == 1;
     return FAIL(error, "%s:%zu: a NUL byte: the file is damaged, or is not text", input->name, line);
 }
 
-bool input_open(struct input *input, const char *path, const char *name, struct error *error)
+bool text_input_open(struct text_input *input, const char *path, const char *name, struct error *error)
 {
     struct stat status;
-    *input = (struct input){.name = name, .line = 1, .fd = file_open(path, &status, error)};
+    *input = (struct text_input){.name = name, .line = 1, .fd = file_open(path, &status, error)};
     if (input->fd < 0 || !read_piece(input, &input->raw, PIECE, error))
         return false;
     const char *kind = encoding_foreign_kind(input->raw.data, input->raw.len);
@@ -69,7 +67,7 @@ bool input_open(struct input *input, const char *path, const char *name, struct 
     return decode(input, error);
 }
 
-bool input_more(struct input *input, struct error *error)
+bool text_input_more(struct text_input *input, struct error *error)
 {
     drop_start(&input->text, (size_t)(input->at - input->text.data));
     size_t unused = input->text.len;
@@ -81,24 +79,29 @@ bool input_more(struct input *input, struct error *error)
     return read_piece(input, out, unused > PIECE ? unused : PIECE, error) && decode(input, error);
 }
 
-bool input_peek_line(struct input *input, size_t *len, struct error *error)
+bool text_input_all(struct text_input *input, struct error *error)
+{
+    return input->ended || (text_input_more(input, error) && text_input_all(input, error));
+}
+
+bool text_input_peek_line(struct text_input *input, size_t *len, struct error *error)
 {
     for (;;) {
         *len = strcspn(input->at, "\r\n");
         if (input->ended || *len + 1 < (size_t)(input->end - input->at))
             return true;
-        if (!input_more(input, error))
+        if (!text_input_more(input, error))
             return false;
     }
 }
 
-void input_skip_line(struct input *input, size_t len)
+void text_input_skip_line(struct text_input *input, size_t len)
 {
-    input->at += len + input_line_end(input->at + len);
+    input->at += len + text_input_line_end(input->at + len);
     input->line++;
 }
 
-void input_close(struct input *input)
+void text_input_close(struct text_input *input)
 {
     if (input->fd >= 0)
         close(input->fd);

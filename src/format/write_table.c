@@ -30,12 +30,13 @@ static void write_json(struct buf *out, const struct table *table, bool as_list)
         buf_puts(&keys, ": ");
         starts[i + 1] = keys.len;
     }
-    buf_puts(out, !as_list ? "" : table->row_count ? "[\n" : "[");
+    if (as_list)
+        buf_puts(out, table->row_count ? "[\n" : "[");
     for (size_t row = 0; row < table->row_count; row++) {
         buf_puts(out, as_list ? "  {" : "{");
         for (size_t i = 0; i < table->columns.len; i++) {
             buf_add(out, keys.data + starts[i], starts[i + 1] - starts[i]);
-            json_write(out, table->rows[row][i], JSON_LINE);
+            json_write(out, table->rows[row][i], JSON_LINE | JSON_POINTED);
         }
         buf_puts(out, as_list && row + 1 < table->row_count ? "},\n" : "}\n");
     }
@@ -112,20 +113,21 @@ static void write_separated(struct buf *out, const struct table *table, char sep
     }
 }
 
-static void write_markdown_text(struct buf *out, const char *text, size_t len)
+void markdown_add_text(struct buf *out, const char *text, size_t len)
 {
     struct buf printable = {0};
     text_add_printable(&printable, text, len);
     for (size_t i = 0; i < printable.len; i++) {
         const char *c = printable.data + i;
         bool inside_word = i && isalnum((unsigned char)c[-1]) && isalnum((unsigned char)c[1]);
-        if (*c == '<' || *c == '>' || *c == '&') {
-            buf_puts(out, *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;");
-            continue;
-        }
-        if (strchr("\\|*`[]~$", *c) || (*c == '_' && !inside_word))
-            buf_putc(out, '\\');
-        buf_putc(out, *c);
+        if (*c == '&')
+            buf_puts(out, "&amp;");
+        else if (*c == '<' || *c == '>')
+            buf_puts(out, *c == '<' ? "&lt;" : "&gt;");
+        else if (strchr("\\|*`[]~$", *c) || (*c == '_' && !inside_word))
+            buf_printf(out, "\\%c", *c);
+        else
+            buf_putc(out, *c);
     }
     buf_release(&printable);
 }
@@ -136,7 +138,7 @@ static void write_markdown_cell(struct buf *out, struct value value)
     if (value.kind != VALUE_NULL)
         value_print(&text, value);
     buf_putc(out, ' ');
-    write_markdown_text(out, buf_text(&text), text.len);
+    markdown_add_text(out, buf_text(&text), text.len);
     buf_puts(out, " |");
     buf_release(&text);
 }

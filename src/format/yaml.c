@@ -18,16 +18,16 @@ enum {
 };
 
 /* What a node costs once its aliases are written out. */
-struct weight {
+struct yaml_weight {
     size_t nodes, text, depth;
 };
 
 struct anchor {
     const struct node *node; /* NULL until it is whole */
-    struct weight weight;
+    struct yaml_weight weight;
 };
 
-struct reader {
+struct yaml_reader {
     struct arena *arena;
     const struct source *source;
     struct error *error;
@@ -36,19 +36,19 @@ struct reader {
     size_t character, byte; /* one place in the source, counted both ways */
     struct map anchor_names;
     VEC(struct anchor) anchors;
-    struct weight total; /* its depth is the deepest within the current node */
+    struct yaml_weight total; /* its depth is the deepest within the current node */
 };
 
-struct mapping {
+struct yaml_mapping {
     VEC(struct node_entry) entries;
     struct map keys;
     struct node_entry merge;
     size_t merge_index;
 };
 
-static const struct node *read_node(struct reader *reader, size_t depth);
+static const struct node *read_node(struct yaml_reader *reader, size_t depth);
 
-static bool advance(struct reader *reader)
+static bool advance(struct yaml_reader *reader)
 {
     yaml_event_delete(&reader->event);
     if (yaml_parser_parse(&reader->parser, &reader->event))
@@ -57,15 +57,15 @@ static bool advance(struct reader *reader)
     return false;
 }
 
-static struct position here(const struct reader *reader)
+static struct position here(const struct yaml_reader *reader)
 {
     yaml_mark_t mark = reader->event.start_mark;
     return (struct position){reader->source, (uint32_t)mark.line + 1, (uint32_t)mark.column + 1};
 }
 
-static bool add_weight(struct reader *reader, struct weight weight, size_t depth)
+static bool add_weight(struct yaml_reader *reader, struct yaml_weight weight, size_t depth)
 {
-    struct weight *total = &reader->total;
+    struct yaml_weight *total = &reader->total;
     total->nodes += weight.nodes;
     total->text += weight.text;
     if (depth + weight.depth > total->depth)
@@ -80,7 +80,7 @@ static bool add_weight(struct reader *reader, struct weight weight, size_t depth
     return true;
 }
 
-static bool refuse_tag(struct reader *reader, const char *tag)
+static bool refuse_tag(struct yaml_reader *reader, const char *tag)
 {
     const char *standard = "tag:yaml.org,2002:";
     bool is_standard = text_starts(tag, standard);
@@ -101,7 +101,7 @@ static bool tag_fits(const char *tag, enum value_kind kind)
 }
 
 /* Sets where the scalar itself starts: libyaml's mark is at its anchor or tag, if it has one. */
-static void locate_scalar(struct reader *reader, struct node *node)
+static void locate_scalar(struct yaml_reader *reader, struct node *node)
 {
     const char *text = reader->source->text, *end = text + reader->source->len;
     uint32_t character;
@@ -120,7 +120,7 @@ static void locate_scalar(struct reader *reader, struct node *node)
     node->at.column += (uint32_t)(at - (text + reader->byte));
 }
 
-static bool read_scalar(struct reader *reader, struct node *node)
+static bool read_scalar(struct yaml_reader *reader, struct node *node)
 {
     const char *tag = (const char *)reader->event.data.scalar.tag;
     size_t len = reader->event.data.scalar.length;
@@ -136,7 +136,7 @@ static bool read_scalar(struct reader *reader, struct node *node)
            yaml_error_check_plain(reader->source, reader->byte, text, reader->error);
 }
 
-static bool read_list(struct reader *reader, struct node *node, size_t depth)
+static bool read_list(struct yaml_reader *reader, struct node *node, size_t depth)
 {
     VEC(const struct node *) items = {0};
     bool ok;
@@ -152,7 +152,7 @@ static bool read_list(struct reader *reader, struct node *node, size_t depth)
     return ok;
 }
 
-static bool refuse_repeat(struct reader *reader, const struct node_entry *first, const struct node_entry *second)
+static bool refuse_repeat(struct yaml_reader *reader, const struct node_entry *first, const struct node_entry *second)
 {
     error_at(reader->error, second->at, "the key '%s' is repeated: on line %u and on line %u", second->name,
              first->at.line, second->at.line);
@@ -162,7 +162,7 @@ static bool refuse_repeat(struct reader *reader, const struct node_entry *first,
 }
 
 /* A key is text, as it was spelled. */
-static bool read_key(struct reader *reader, struct node_entry *entry, size_t depth)
+static bool read_key(struct yaml_reader *reader, struct node_entry *entry, size_t depth)
 {
     entry->at = here(reader);
     if (reader->event.type == YAML_SCALAR_EVENT)
@@ -180,7 +180,7 @@ static bool read_key(struct reader *reader, struct node_entry *entry, size_t dep
     return true;
 }
 
-static bool read_entry(struct reader *reader, struct mapping *mapping, size_t depth)
+static bool read_entry(struct yaml_reader *reader, struct yaml_mapping *mapping, size_t depth)
 {
     bool plain = reader->event.type == YAML_SCALAR_EVENT && reader->event.data.scalar.plain_implicit;
     struct node_entry entry = {0};
@@ -201,7 +201,7 @@ static bool read_entry(struct reader *reader, struct mapping *mapping, size_t de
 }
 
 /* The mapping's own keys win, then earlier merged mappings. */
-static bool add_merged(struct reader *reader, struct mapping *mapping)
+static bool add_merged(struct yaml_reader *reader, struct yaml_mapping *mapping)
 {
     for (size_t i = 0; i < node_item_count(mapping->merge.node); i++) {
         const struct node *other = node_item(mapping->merge.node, i);
@@ -215,33 +215,30 @@ static bool add_merged(struct reader *reader, struct mapping *mapping)
     return true;
 }
 
-static void release_keys(void *keys)
-{
-    map_release(keys);
-}
-
 /* Merged entries, which follow the `own` ones, move to where the << stood: the order of axes and columns counts. */
-static void finish_mapping(struct arena *arena, const struct mapping *mapping, size_t own, struct node *node)
+static void finish_mapping(struct arena *arena, const struct yaml_mapping *mapping, size_t own, struct node *node)
 {
     size_t len = mapping->entries.len, merged = len - own, first = mapping->merge_index;
     struct node_entry *entries = ARENA_ARRAY(arena, struct node_entry, len);
-    for (size_t i = 0; i < len; i++)
-        entries[i < first ? i : i < own ? i + merged : i - own + first] = mapping->entries.items[i];
+    for (size_t i = 0; i < own; i++)
+        entries[i < first ? i : i + merged] = mapping->entries.items[i];
+    for (size_t i = 0; i < merged; i++)
+        entries[first + i] = mapping->entries.items[own + i];
     node->value = value_map(NULL, len);
     node->entries = entries;
     if (len < LEAST_KEYS_TO_INDEX)
         return;
     struct map *keys = ARENA_NEW(arena, struct map);
-    arena_defer(arena, release_keys, keys);
+    map_release_with(arena, keys);
     map_reserve(keys, len);
     for (size_t i = 0; i < len; i++)
         map_add(keys, entries[i].name, strlen(entries[i].name));
     node->keys = keys;
 }
 
-static bool read_mapping(struct reader *reader, struct node *node, size_t depth)
+static bool read_mapping(struct yaml_reader *reader, struct node *node, size_t depth)
 {
-    struct mapping mapping = {0};
+    struct yaml_mapping mapping = {0};
     bool ok = advance(reader);
     while (ok && reader->event.type != YAML_MAPPING_END_EVENT)
         ok = read_entry(reader, &mapping, depth) && advance(reader);
@@ -254,7 +251,7 @@ static bool read_mapping(struct reader *reader, struct node *node, size_t depth)
     return ok;
 }
 
-static const struct node *read_alias(struct reader *reader, size_t depth)
+static const struct node *read_alias(struct yaml_reader *reader, size_t depth)
 {
     const char *name = (const char *)reader->event.data.alias.anchor;
     uint32_t id = map_find(&reader->anchor_names, name, strlen(name));
@@ -269,12 +266,13 @@ static const struct node *read_alias(struct reader *reader, size_t depth)
     return anchor->node && add_weight(reader, anchor->weight, depth) ? anchor->node : NULL;
 }
 
-static uint32_t open_anchor(struct reader *reader)
+static uint32_t open_anchor(struct yaml_reader *reader)
 {
     const yaml_event_t *event = &reader->event;
-    const char *name = (const char *)(event->type == YAML_SCALAR_EVENT           ? event->data.scalar.anchor
-                                      : event->type == YAML_SEQUENCE_START_EVENT ? event->data.sequence_start.anchor
-                                                                                 : event->data.mapping_start.anchor);
+    bool list = event->type == YAML_SEQUENCE_START_EVENT;
+    const char *name = (const char *)(list ? event->data.sequence_start.anchor : event->data.mapping_start.anchor);
+    if (event->type == YAML_SCALAR_EVENT)
+        name = (const char *)event->data.scalar.anchor;
     if (!name)
         return NO_ID;
     uint32_t id = map_intern(&reader->anchor_names, reader->arena, name, strlen(name));
@@ -284,28 +282,29 @@ static uint32_t open_anchor(struct reader *reader)
     return id;
 }
 
-static bool read_content(struct reader *reader, struct node *node, size_t depth)
+static bool read_content(struct yaml_reader *reader, struct node *node, size_t depth)
 {
     const yaml_event_t *event = &reader->event;
     if (event->type == YAML_SCALAR_EVENT)
-        return add_weight(reader, (struct weight){1, event->data.scalar.length, 0}, depth) && read_scalar(reader, node);
+        return add_weight(reader, (struct yaml_weight){1, event->data.scalar.length, 0}, depth) &&
+               read_scalar(reader, node);
     bool list = event->type == YAML_SEQUENCE_START_EVENT;
     const char *tag = (const char *)(list ? event->data.sequence_start.tag : event->data.mapping_start.tag);
     if (!tag_fits(tag, list ? VALUE_LIST : VALUE_MAP))
         return refuse_tag(reader, tag);
-    return add_weight(reader, (struct weight){1, 0, 1}, depth) &&
+    return add_weight(reader, (struct yaml_weight){1, 0, 1}, depth) &&
            (list ? read_list(reader, node, depth + 1) : read_mapping(reader, node, depth + 1));
 }
 
 /* Starts at the node's first event and stops at its last. `depth` counts the lists and mappings around it. */
-static const struct node *read_node(struct reader *reader, size_t depth)
+static const struct node *read_node(struct yaml_reader *reader, size_t depth)
 {
     if (reader->event.type == YAML_ALIAS_EVENT)
         return read_alias(reader, depth);
     struct node *node = ARENA_NEW(reader->arena, struct node);
     node->at = here(reader);
     uint32_t anchor = open_anchor(reader);
-    struct weight before = reader->total, *total = &reader->total;
+    struct yaml_weight before = reader->total, *total = &reader->total;
     total->depth = depth;
     if (!read_content(reader, node, depth))
         return NULL;
@@ -318,7 +317,7 @@ static const struct node *read_node(struct reader *reader, size_t depth)
 }
 
 /* Passes over empty documents, so that a stray --- at either end does no harm. */
-static const struct node *read_stream(struct reader *reader)
+static const struct node *read_stream(struct yaml_reader *reader)
 {
     const struct node *root = node_from_value(reader->arena, value_null(), (struct position){reader->source, 1, 1});
     while (advance(reader)) {
@@ -351,11 +350,14 @@ static const struct source *normalize(struct arena *arena, const struct source *
         error_at(error, file, "this file is %s, not YAML in UTF-8", kind);
         return NULL;
     }
-    if (encoding_detect(source->text, source->len, &mark_len) == ENCODING_BYTES && !mark_len &&
-        !memchr(source->text, '\r', source->len))
+    enum encoding encoding = encoding_detect(source->text, source->len, &mark_len);
+    if (encoding == ENCODING_BYTES && !mark_len && !memchr(source->text, '\r', source->len))
         return source;
     struct buf text = {0};
-    bool whole = encoding_add_file(&text, source->text, source->len);
+    size_t len = source->len - mark_len;
+    bool whole = encoding == ENCODING_BYTES || encoding_add_utf16(&text, source->text + mark_len, len, encoding) == len;
+    if (encoding == ENCODING_BYTES)
+        buf_add(&text, source->text + mark_len, len);
     for (size_t i = 0; i < text.len; i++)
         if (text.data[i] == '\r' && text.data[i + 1] != '\n')
             text.data[i] = '\n';
@@ -385,7 +387,7 @@ const struct node *yaml_parse(struct arena *arena, const struct source *source, 
     }
     if (!source->len)
         return node_from_value(arena, value_null(), (struct position){source, 1, 1});
-    struct reader reader = {.arena = arena, .source = normalize(arena, source, error), .error = error};
+    struct yaml_reader reader = {.arena = arena, .source = normalize(arena, source, error), .error = error};
     if (!reader.source || !check_directives(reader.source, error))
         return NULL;
     if (!yaml_parser_initialize(&reader.parser))

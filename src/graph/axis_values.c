@@ -1,23 +1,7 @@
 #include "graph/axis_values.h"
 
+#include "graph/cell_names.h"
 #include "recipe/settings.h"
-
-void axis_value_spell(struct buf *out, struct value value)
-{
-    if (value.kind != VALUE_LIST && value.kind != VALUE_MAP) {
-        buf_putc(out, value.kind == VALUE_TEXT ? 't' : 's');
-        value_print(out, value);
-        buf_putc(out, '\0');
-        return;
-    }
-    buf_putc(out, value.kind == VALUE_LIST ? '[' : '{');
-    for (size_t i = 0; i < value.len; i++) {
-        if (value.kind == VALUE_MAP)
-            axis_value_spell(out, value_text(value.fields[i].name));
-        axis_value_spell(out, value.kind == VALUE_MAP ? value.fields[i].value : value.items[i]);
-    }
-    buf_putc(out, ']');
-}
 
 static bool refuse_repeat(const struct axis *axis, struct value value, struct error *error)
 {

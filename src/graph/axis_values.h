@@ -4,10 +4,6 @@
 #include "base/map.h"
 #include "recipe/compiled.h"
 
-/* Appends bytes that are the same for two values just if they are spelled alike: 3.1 is not 3.10. Names of cells are
- * hashed from them, so they must not change. */
-void axis_value_spell(struct buf *out, struct value value);
-
 /* For an axis whose values differ from one choice of the earlier axes to the next. Zeroed, it is empty. */
 struct axis_numbering {
     struct map known;

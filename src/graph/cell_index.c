@@ -1,6 +1,6 @@
 #include "graph/cell_index.h"
 
-#include "recipe/compiled.h"
+#include "graph/private.h"
 
 static bool agree(const uint32_t *a, const uint32_t *b, axis_set axes)
 {
@@ -8,6 +8,11 @@ static bool agree(const uint32_t *a, const uint32_t *b, axis_set axes)
         if (a[axes_first(axes)] != b[axes_first(axes)])
             return false;
     return true;
+}
+
+bool graph_cells_agree(const struct cell *a, const struct cell *b, axis_set axes)
+{
+    return agree(a->choices, b->choices, axes);
 }
 
 static uint32_t *find_slot(const struct cell_index *index, const uint32_t *choices)
@@ -40,4 +45,15 @@ struct cell_index cell_index_make(struct arena *arena, const struct cell *all, c
 uint32_t cell_index_find(const struct cell_index *index, const struct cell *cell)
 {
     return *find_slot(index, cell->choices) - 1;
+}
+
+struct ids graph_jobs_under(const struct graph *graph, uint32_t target, const struct cell *cell)
+{
+    const struct target *wanted = &graph->recipe->targets.items[target];
+    uint32_t place =
+        axes_cover(cell->axes, wanted->axes) ? cell_index_find(&graph->tables->target_index[target], cell) : NO_ID;
+    if (place == NO_ID)
+        return (struct ids){0};
+    return (struct ids){.items = graph->target_jobs[target].items + (size_t)place * wanted->repeat,
+                        .len = wanted->repeat};
 }

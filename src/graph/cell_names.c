@@ -2,10 +2,75 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/axis_values.h"
 #include "files/paths.h"
 
-enum { MOST_NAME_BYTES = 120, HASH_DIGITS = 12, KEPT_BYTES = MOST_NAME_BYTES - HASH_DIGITS - 1 };
+#include <stdio.h>
+
+enum {
+    MOST_NAME_BYTES = 120,
+    HASH_DIGITS = 12,
+    KEPT_BYTES = MOST_NAME_BYTES - HASH_DIGITS - 1,
+    SHOWN_VALUE_BYTES = 100
+};
+
+static bool lookup(struct scope *base, const struct name_use *use, struct arena *arena, struct value *out,
+                   struct error *error)
+{
+    (void)arena;
+    struct cell_scope *scope = (struct cell_scope *)base;
+    const struct name *name = names_find(scope->resolver.names, use->name);
+    if (name && name->kind == NAME_AXIS)
+        return scope_finish_lookup(use, scope->choice->values[name->index], out, error);
+    return resolver_lookup(&scope->resolver, name, use, out, error);
+}
+
+struct cell_scope *cell_scope_new(struct arena *arena, const struct recipe *recipe, const struct names *names,
+                                  const struct choice *choice)
+{
+    struct cell_scope *scope = ARENA_NEW(arena, struct cell_scope);
+    scope->scope = (struct scope){.lookup = lookup, .root = recipe->root};
+    scope->choice = choice;
+    scope->lasting = (struct resolver){.recipe = recipe, .names = names, .scope = &scope->scope, .arena = arena};
+    scope->resolver = scope->lasting;
+    scope->resolver.choices = choice->ids;
+    scope->resolver.lasting = &scope->lasting;
+    return scope;
+}
+
+bool cell_scope_eval(struct cell_scope *scope, const struct formula *formula, struct arena *scratch, struct value *out,
+                     struct error *error)
+{
+    scope->resolver.arena = scratch;
+    scope->resolver.remembered = NULL;
+    return expr_eval(formula->expr, &scope->scope, scratch, out, error) ||
+           choice_blame(scope->resolver.recipe, scope->choice, error);
+}
+
+/* Appends "batch=1, family=flash". */
+static void choice_describe(const struct recipe *recipe, const struct choice *choice, struct buf *out)
+{
+    for (axis_set rest = choice->axes; rest; rest &= rest - 1) {
+        buf_printf(out, "%s%s=", rest == choice->axes ? "" : ", ", recipe->axes.items[axes_first(rest)].name);
+        size_t most = out->len + SHOWN_VALUE_BYTES;
+        value_print(out, choice->values[axes_first(rest)]);
+        if (out->len > most) {
+            buf_truncate(out, most);
+            buf_puts(out, "...");
+        }
+    }
+}
+
+bool choice_blame(const struct recipe *recipe, const struct choice *choice, struct error *error)
+{
+    if (!choice->axes)
+        return false;
+    struct buf cell = {0};
+    choice_describe(recipe, choice, &cell);
+    size_t len = strlen(error->message);
+    (void)snprintf(error->message + len, sizeof error->message - len, " (for %s)", buf_text(&cell));
+    buf_release(&cell);
+    return false;
+}
 
 const struct formula *cell_name_template(const struct recipe *recipe, const struct target *target)
 {
@@ -13,6 +78,23 @@ const struct formula *cell_name_template(const struct recipe *recipe, const stru
     if (target->has_own_cell)
         return target->keys->of[KEY_CELL];
     return top && target->axes && axes_cover(target->axes, top->reach.axes) ? top : NULL;
+}
+
+void axis_value_spell(struct buf *out, struct value value)
+{
+    if (value.kind != VALUE_LIST && value.kind != VALUE_MAP) {
+        buf_putc(out, value.kind == VALUE_TEXT ? 't' : 's');
+        value_print(out, value);
+        buf_putc(out, '\0');
+        return;
+    }
+    buf_putc(out, value.kind == VALUE_LIST ? '[' : '{');
+    for (size_t i = 0; i < value.len; i++) {
+        if (value.kind == VALUE_MAP)
+            axis_value_spell(out, value_text(value.fields[i].name));
+        axis_value_spell(out, value.kind == VALUE_MAP ? value.fields[i].value : value.items[i]);
+    }
+    buf_putc(out, ']');
 }
 
 static bool is_safe_byte(char c)
@@ -34,12 +116,12 @@ static bool is_safe(const struct buf *name)
 static void make_safe(const struct cell_scope *scope, struct arena *scratch, struct buf *name)
 {
     const struct recipe *recipe = scope->resolver.recipe;
-    struct places places = {.root = recipe->root, .output = recipe->output};
-    const char *folded = places_fold(&places, scratch, arena_strdup(scratch, buf_text(name)));
+    struct paths paths = {.root = recipe->root, .output = recipe->output};
+    const char *folded = paths_fold(&paths, scratch, arena_strdup(scratch, buf_text(name)));
     buf_truncate(name, 0);
     axis_value_spell(name, value_text(folded));
     for (axis_set rest = scope->choice->axes; rest; rest &= rest - 1)
-        axis_value_spell(name, places_fold_value(&places, scratch, scope->choice->values[axes_first(rest)]));
+        axis_value_spell(name, paths_fold_value(&paths, scratch, scope->choice->values[axes_first(rest)]));
     struct hash_text hash = hash_format(hash_bytes(name->data, name->len));
 
     buf_truncate(name, 0);
@@ -87,16 +169,16 @@ bool cell_name_make(struct cell_scope *scope, const struct formula *template, st
 
 static const struct target *first_target(const struct graph *graph, const struct cell *cell)
 {
-    return graph_target(graph, graph->members.items[graph->groups.items[cell->jobs].first]);
+    return &graph->recipe->targets.items[cell->target];
 }
 
 static struct position name_position(const struct graph *graph, const struct cell *cell)
 {
     const struct target *target = first_target(graph, cell);
     const struct formula *template = cell_name_template(graph->recipe, target);
-    return template     ? template->node->at
-           : cell->axes ? graph->recipe->axes.items[axes_first(cell->axes)].at
-                        : target->at;
+    if (template)
+        return template->node->at;
+    return cell->axes ? graph->recipe->axes.items[axes_first(cell->axes)].at : target->at;
 }
 
 static const char *describe(const struct graph *graph, const struct cell *cell, struct arena *arena)

@@ -1,5 +1,5 @@
 /* Numbers the jobs in the order in which they start, and finds the groups that they wait for. */
-#include "graph/tables.h"
+#include "graph/private.h"
 
 /* As many as 5 million jobs would have with 20 needs each. */
 enum { MOST_EDGES = 100 * 1000 * 1000 };
@@ -36,7 +36,7 @@ struct pairing {
     struct batch *batches; /* set by set, each in cell order */
 };
 
-static struct pairing *pair_batches(const struct graph *graph, const struct batches *batches, struct arena *scratch)
+static struct pairing *pair_batches(const struct graph *graph, struct batches *batches, struct arena *scratch)
 {
     const struct recipe *recipe = graph->recipe;
     struct pairing *pairings = ARENA_ARRAY(scratch, struct pairing, recipe->targets.len);
@@ -54,19 +54,21 @@ static struct pairing *pair_batches(const struct graph *graph, const struct batc
     }
     /* Filling each set from its end leaves `start` at its start. */
     for (size_t i = batches->len; i-- > 0;) {
-        struct pairing *pairing = &pairings[batches->items[i].target];
-        if (pairing->batches)
-            pairing->batches[--pairing->start[pairing->sets.leader[batches->items[i].place]]] = batches->items[i];
+        struct batch *batch = &batches->items[i];
+        struct pairing *pairing = &pairings[batch->target];
+        if (!pairing->batches)
+            continue;
+        batch->place = cell_index_find(&graph->tables->target_index[batch->target], &graph->cells.items[batch->cell]);
+        pairing->batches[--pairing->start[pairing->sets.leader[batch->place]]] = *batch;
     }
     return pairings;
 }
 
 static uint32_t add_job(struct graph *graph, const struct batch *batch, uint32_t rep, uint32_t pair)
 {
-    uint32_t job = (uint32_t)graph->jobs.len++, repeat = graph->recipe->targets.items[batch->target].repeat;
-    graph->jobs.items[job] = (struct job){.target = batch->target, .cell = batch->cell, .rep = rep, .pair = pair};
+    uint32_t job = (uint32_t)graph->jobs.len;
+    VEC_PUSH(&graph->jobs, {.target = batch->target, .cell = batch->cell, .rep = rep, .pair = pair});
     graph->members.items[batch->first + rep - 1] = job;
-    graph->target_jobs[batch->target].items[batch->place * repeat + rep - 1] = job;
     return job;
 }
 
@@ -79,19 +81,78 @@ static void add_pair(struct graph *graph, const struct pairing *pairing, uint32_
     }
 }
 
-void graph_order_jobs(struct graph *graph, struct arena *arena, struct batches *batches)
+static int compare_cells(const void *first, const void *second, void *cells)
+{
+    uint32_t i = *(const uint32_t *)first, k = *(const uint32_t *)second;
+    const struct cell *a = (const struct cell *)cells + i, *b = (const struct cell *)cells + k;
+    for (axis_set rest = a->axes | b->axes; rest; rest &= rest - 1) {
+        uint32_t axis = axes_first(rest);
+        if ((a->axes ^ b->axes) & axis_bit(axis))
+            return a->axes & axis_bit(axis) ? 1 : -1;
+        if (a->positions[axis] != b->positions[axis])
+            return a->positions[axis] < b->positions[axis] ? -1 : 1;
+    }
+    return (i > k) - (i < k);
+}
+
+/* The cells from `first_new` on are at the end of the list, and the others are in order. */
+static void merge_new_cells(struct graph *graph, struct ids *list, uint32_t first_new)
+{
+    size_t old = list->len, end = list->len;
+    while (old && list->items[old - 1] >= first_new)
+        old--;
+    size_t added = list->len - old;
+    if (!added)
+        return;
+    uint32_t *sorted = arena_copy(&graph->tables->indexes, list->items + old, added * sizeof *sorted);
+    qsort_r(sorted, added, sizeof *sorted, compare_cells, graph->cells.items);
+    while (added) {
+        bool takes_old = old && compare_cells(&list->items[old - 1], &sorted[added - 1], graph->cells.items) > 0;
+        list->items[--end] = takes_old ? list->items[--old] : sorted[--added];
+    }
+}
+
+static void index_cells(struct graph *graph)
 {
     const struct recipe *recipe = graph->recipe;
-    graph->jobs.cap = graph->members.len;
-    graph->jobs.items = ARENA_ARRAY(arena, struct job, graph->jobs.cap);
-    graph->target_jobs = ARENA_ARRAY(arena, struct ids, recipe->targets.len);
-    graph->tables->target_index = ARENA_ARRAY(arena, struct cell_index, recipe->targets.len);
+    struct graph_tables *tables = graph->tables;
+    uint32_t first_new = (uint32_t)graph->cell_order.len;
+    while (recipe->search && graph->cell_order.len < graph->cells.len)
+        VEC_PUSH(&graph->cell_order, (uint32_t)graph->cell_order.len);
+    merge_new_cells(graph, &graph->cell_order, first_new);
+    tables->target_index = ARENA_ARRAY(&tables->indexes, struct cell_index, recipe->targets.len);
     for (size_t i = 0; i < recipe->targets.len; i++) {
-        const struct ids *cells = &graph->tables->target_cells[i];
-        size_t count = cells->len * recipe->targets.items[i].repeat;
-        graph->target_jobs[i] = (struct ids){ARENA_ARRAY(arena, uint32_t, count), count, count};
-        graph->tables->target_index[i] =
-            cell_index_make(arena, graph->cells.items, cells, recipe->targets.items[i].axes);
+        if (recipe->search)
+            merge_new_cells(graph, &tables->target_cells[i], first_new);
+        tables->target_index[i] = cell_index_make(&tables->indexes, graph->cells.items, &tables->target_cells[i],
+                                                  recipe->targets.items[i].axes);
+    }
+}
+
+static void list_target_jobs(struct graph *graph)
+{
+    const struct recipe *recipe = graph->recipe;
+    graph->target_jobs = ARENA_ARRAY(&graph->tables->indexes, struct ids, recipe->targets.len);
+    for (size_t i = 0; i < recipe->targets.len; i++) {
+        size_t count = graph->tables->target_cells[i].len * recipe->targets.items[i].repeat;
+        graph->target_jobs[i].items = ARENA_ARRAY(&graph->tables->indexes, uint32_t, count);
+    }
+    for (size_t nth = 0; nth < graph->cells.len; nth++) {
+        struct ids own = graph_group(graph, graph->cells.items[graph_nth_cell(graph, nth)].jobs);
+        VEC_EACH (job, &own) {
+            struct ids *jobs = &graph->target_jobs[graph->jobs.items[*job].target];
+            jobs->items[jobs->len++] = *job;
+        }
+    }
+}
+
+static void order_jobs(struct graph *graph, struct batches *batches)
+{
+    const struct recipe *recipe = graph->recipe;
+    /* A plan takes as much room as the graph has. */
+    if (!graph->jobs.cap) {
+        graph->jobs.cap = graph->members.len;
+        graph->jobs.items = xrealloc(graph->jobs.items, graph->jobs.cap, sizeof *graph->jobs.items);
     }
     struct arena scratch = {0};
     const struct pairing *pairings = pair_batches(graph, batches, &scratch);
@@ -129,22 +190,27 @@ static void make_groups(struct graph *graph, struct partition *partition, struct
     }
 }
 
+struct partitions {
+    VEC_FIELDS(struct partition);
+};
+
 struct connector {
     struct graph *graph;
     struct arena scratch;
-    VEC(struct partition) partitions;
+    struct partitions *partitions; /* for each target */
     uint32_t empty_group;
 };
 
 static const struct partition *groups_of(struct connector *connector, uint32_t target, axis_set shared)
 {
-    VEC_EACH (known, &connector->partitions)
-        if (known->target == target && known->index.axes == shared)
+    struct partitions *made = &connector->partitions[target];
+    VEC_EACH (known, made)
+        if (known->index.axes == shared)
             return known;
     struct partition partition = partition_make(connector->graph, target, shared, &connector->scratch);
     make_groups(connector->graph, &partition, &connector->scratch);
-    VEC_ADD(&connector->scratch, &connector->partitions, partition);
-    return &connector->partitions.items[connector->partitions.len - 1];
+    VEC_ADD(&connector->scratch, made, partition);
+    return &made->items[made->len - 1];
 }
 
 /* The repetitions of a cell wait for the same groups, so they share one run of `needed`. */
@@ -169,7 +235,7 @@ static void connect_target(struct connector *connector, uint32_t id)
         graph->jobs.items[jobs->items[i]].needs = (uint32_t)(first + i / target->repeat * width);
 }
 
-bool graph_connect_jobs(struct graph *graph, struct arena *arena, struct error *error)
+static bool connect_jobs(struct graph *graph, struct error *error)
 {
     const struct recipe *recipe = graph->recipe;
     size_t edges = 0, gathered = 0;
@@ -181,10 +247,28 @@ bool graph_connect_jobs(struct graph *graph, struct arena *arena, struct error *
         if (edges + gathered > MOST_EDGES)
             return FAIL_AT(error, target->at, "the jobs need one another in more than 100 million ways");
     }
-    graph->needed = (struct ids){.items = ARENA_ARRAY(arena, uint32_t, edges), .cap = edges};
+    graph->needed = (struct ids){.items = ARENA_ARRAY(&graph->tables->indexes, uint32_t, edges), .cap = edges};
     struct connector connector = {.graph = graph, .empty_group = graph_add_group(graph, 0)};
+    connector.partitions = ARENA_ARRAY(&connector.scratch, struct partitions, recipe->targets.len);
     for (uint32_t i = 0; i < recipe->targets.len; i++)
         connect_target(&connector, i);
     arena_release(&connector.scratch);
     return true;
+}
+
+bool graph_add_jobs(struct graph *graph, struct batches *batches, struct error *error)
+{
+    arena_reset(&graph->tables->indexes);
+    index_cells(graph);
+    order_jobs(graph, batches);
+    list_target_jobs(graph);
+    graph->tables->own_groups = graph->groups.len;
+    graph->tables->own_members = graph->members.len;
+    return connect_jobs(graph, error);
+}
+
+void graph_disconnect_jobs(struct graph *graph)
+{
+    graph->groups.len = graph->tables->own_groups;
+    graph->members.len = graph->tables->own_members;
 }

@@ -2,8 +2,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "graph/job_frame.h"
-#include "graph/variables.h"
+#include "graph/private.h"
 
 enum { MOST_COUNT = 1000 * 1000, MOST_DEVICES = 4096 };
 
@@ -35,6 +34,15 @@ static bool check_devices(const struct formula *formula, const struct strings *d
     return true;
 }
 
+bool variable_check_name(const struct formula *formula, const char *name, struct error *error)
+{
+    if (!*name || strchr(name, '='))
+        return FAIL_AT(error, formula->node->at, "'%s' cannot be the name of a variable", name);
+    if (text_equal(name, "XBENCH_DIR") || text_equal(name, "XBENCH_CELL") || text_equal(name, "XBENCH_TARGET"))
+        return FAIL_AT(error, formula->node->at, "xbench sets %s itself", name);
+    return true;
+}
+
 bool resource_pool(const struct recipe *recipe, uint32_t resource, struct arena *arena, struct pool *pool,
                    struct error *error)
 {
@@ -57,6 +65,15 @@ bool resource_pool(const struct recipe *recipe, uint32_t resource, struct arena 
     }
     pool->count = (uint32_t)pool->devices.len;
     return pool->from_environment || check_devices(devices, &pool->devices, error);
+}
+
+const char *device_stand_in(const char *resource, struct arena *arena)
+{
+    size_t len = strlen(resource);
+    char *text = arena_alloc(arena, len + 2);
+    text[0] = '$';
+    memcpy(text + 1, resource, len + 1);
+    return text;
 }
 
 static bool look_up_device(struct scope *scope, const struct name_use *use, struct arena *arena, struct value *out,

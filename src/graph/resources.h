@@ -1,7 +1,7 @@
 /* A resource's keys, evaluated. They may use parameters and the resource's own name, but nothing of a cell. */
 #pragma once
 
-#include "graph/graph.h"
+#include "recipe/recipe.h"
 
 struct pool {
     uint32_t count; /* of its devices, if it has any */
@@ -13,6 +13,10 @@ struct pool {
 
 bool resource_pool(const struct recipe *recipe, uint32_t resource, struct arena *arena, struct pool *pool,
                    struct error *error);
+
+/* Refuses what a recipe may not set as a variable, by a resource's `env` or a target's. */
+struct formula;
+bool variable_check_name(const struct formula *formula, const char *name, struct error *error);
 
 /* A command that is not given has no words. */
 struct resource_rules {

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "report/ranking.h"
+#include "store/status.h"
 
 #include <math.h>
 
@@ -60,7 +61,7 @@ static bool is_told_apart(const struct history_change *change, bool fell)
     return (old.len == 1 && new.len == 1) || (fell ? ranking_is_below(new, old) : ranking_is_below(old, new));
 }
 
-static enum verdict judge(const struct history_change *change, bool comparable)
+static enum change_verdict judge(const struct history_change *change, bool comparable)
 {
     if (change->about->role == HISTORY_SECONDS)
         return VERDICT_NONE;
@@ -83,10 +84,27 @@ static struct value value_at(const struct history_cells *cells, size_t row, uint
     return cells->table.rows[row][column];
 }
 
-static bool has_same_unit(const struct differ *differ, struct column_pair pair)
+/* Puts the earlier side in the later one's unit. A number of another kind becomes text, with its own unit. */
+static void convert_before(struct arena *arena, const char *from, struct history_change *change)
 {
-    const char *before = differ->before.columns[pair.before].unit, *after = differ->after.columns[pair.after].unit;
-    return !before || !after || text_equal(before, after);
+    const char *to = change->about->unit;
+    struct value converted;
+    if (!from || !to || text_equal(from, to))
+        return;
+    if (!history_convert(change->before, from, to, &converted)) {
+        change->before = value_text(arena_printf(arena, "%s %s", value_string(arena, change->before), from));
+        return;
+    }
+    /* A median may have been rounded otherwise in the other unit. */
+    bool is_same = is_measure(converted) && is_measure(change->after) &&
+                   fabs(value_as_double(converted) / value_as_double(change->after) - 1) < 1e-14;
+    change->before = is_same ? change->after : converted;
+    double *samples = ARENA_ARRAY(arena, double, change->samples_before.len);
+    for (size_t i = 0; i < change->samples_before.len; i++) {
+        history_convert(value_float(change->samples_before.items[i]), from, to, &converted);
+        samples[i] = value_as_double(converted);
+    }
+    change->samples_before.items = samples;
 }
 
 static void compare_value(struct differ *differ, size_t old, size_t new, struct column_pair pair)
@@ -98,13 +116,17 @@ static void compare_value(struct differ *differ, size_t old, size_t new, struct 
         .cell = is->name, .column = owner->table.columns.items[column], .about = &owner->columns[column], .ratio = NAN};
     change.before = value_at(&differ->before, old, pair.before, &change.samples_before);
     change.after = value_at(&differ->after, new, pair.after, &change.samples_after);
+    if (pair.before != NO_ID)
+        convert_before(differ->arena, differ->before.columns[pair.before].unit, &change);
     if (value_compare(change.before, change.after) == 0)
         return;
     /* What a failed job got done before it failed is no measure of anything. */
-    bool comparable = is_measure(change.before) && is_measure(change.after) && has_same_unit(differ, pair) &&
-                      text_equal(was->status, "pass") && text_equal(is->status, "pass");
+    bool comparable = is_measure(change.before) && is_measure(change.after) && status_is(was->status, STATUS_PASS) &&
+                      status_is(is->status, STATUS_PASS);
     double ratio = comparable ? value_as_double(change.after) / value_as_double(change.before) : NAN;
     change.ratio = isfinite(ratio) && ratio >= 0 ? ratio : NAN;
+    if (fabs(change.ratio - 1) * 100 < differ->diff->within)
+        return;
     change.verdict = judge(&change, comparable);
     VEC_ADD(differ->arena, &differ->diff->changes, change);
 }
@@ -114,6 +136,9 @@ static void compare_status(struct differ *differ, const struct history_cell *was
     static const struct history_column about = {.role = HISTORY_STATUS};
     if (text_equal(was->status, is->status))
         return;
+    enum change_verdict verdict = status_is(was->status, STATUS_PASS) ? VERDICT_WORSE : VERDICT_CHANGED;
+    if (status_is(is->status, STATUS_PASS))
+        verdict = VERDICT_BETTER;
     VEC_ADD(differ->arena, &differ->diff->changes,
             (struct history_change){.cell = is->name,
                                     .column = "status",
@@ -121,9 +146,7 @@ static void compare_status(struct differ *differ, const struct history_cell *was
                                     .before = value_text(was->status),
                                     .after = value_text(is->status),
                                     .ratio = NAN,
-                                    .verdict = text_equal(is->status, "pass")    ? VERDICT_BETTER
-                                               : text_equal(was->status, "pass") ? VERDICT_WORSE
-                                                                                 : VERDICT_CHANGED,
+                                    .verdict = verdict,
                                     .reason = is->reason});
 }
 
@@ -131,7 +154,7 @@ static void compare_cell(struct differ *differ, size_t old, size_t new)
 {
     struct history_diff *diff = differ->diff;
     const struct history_cell *was = &differ->before.rows.items[old], *is = &differ->after.rows.items[new];
-    bool was_pending = text_equal(was->status, "pending"), is_pending = text_equal(is->status, "pending");
+    bool was_pending = status_is(was->status, STATUS_PENDING), is_pending = status_is(is->status, STATUS_PENDING);
     if (was_pending)
         VEC_ADD(differ->arena, &diff->pending_before, is->name);
     if (is_pending)
@@ -171,10 +194,10 @@ static void compare_cells(struct differ *differ)
 }
 
 bool history_diff(struct history *history, const struct history_run *before, const struct history_run *after,
-                  bool with_seconds, struct history_diff *diff, struct error *error)
+                  bool with_seconds, double within, struct history_diff *diff, struct error *error)
 {
     struct differ differ = {.arena = history->arena, .diff = diff};
-    *diff = (struct history_diff){.before = before, .after = after};
+    *diff = (struct history_diff){.before = before, .after = after, .within = within};
     if (!history_read_cells(history, before, &differ.before, error) ||
         !history_read_cells(history, after, &differ.after, error) ||
         !history_compare_sources(history, before, after, &diff->sources, error))

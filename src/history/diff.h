@@ -4,7 +4,7 @@
 #include "history/sources.h"
 #include "history/tables.h"
 
-enum verdict {
+enum change_verdict {
     VERDICT_NONE, /* for `seconds`, which differs whenever a job ran again */
     VERDICT_CHANGED,
     VERDICT_BETTER,
@@ -19,7 +19,7 @@ struct history_change {
     struct value before, after;
     struct samples samples_before, samples_after;
     double ratio; /* after / before, or NaN */
-    enum verdict verdict;
+    enum change_verdict verdict;
     const char *reason; /* of a new status, or NULL */
 };
 
@@ -30,10 +30,11 @@ struct history_diff {
     struct strings added, removed; /* cells */
     /* Cells that are not compared, since that run had no result for them. One may be in both lists. */
     struct strings pending_before, pending_after;
+    double within;    /* a number that moved by less than so many percent counts as unchanged */
     size_t unchanged; /* cells */
 };
 
 /* With `with_seconds`, or if the recipe extracts no values, `seconds` is compared too. The diff lives in the history's
  * arena. */
 bool history_diff(struct history *history, const struct history_run *before, const struct history_run *after,
-                  bool with_seconds, struct history_diff *diff, struct error *error);
+                  bool with_seconds, double within, struct history_diff *diff, struct error *error);

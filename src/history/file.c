@@ -19,7 +19,7 @@ static const char schema[] = "CREATE TABLE runs (number INTEGER PRIMARY KEY, " R
 
 const char *history_path(struct arena *arena, const struct recipe *recipe)
 {
-    const char *name = places_fold(&(struct places){.root = recipe->root}, arena, recipe->path);
+    const char *name = paths_fold(&(struct paths){.root = recipe->root}, arena, recipe->path);
     struct hash_text hash = hash_format(hash_bytes(name, strlen(name)));
     return path_join(arena, recipe->root, arena_printf(arena, PROJECT_FOLDER "/history/%s.sqlite", hash.text));
 }
@@ -82,6 +82,9 @@ static void close_database(void *object)
 static bool connect_database(struct history *history, bool to_write, struct error *error)
 {
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX | (to_write ? SQLITE_OPEN_CREATE : 0);
+    /* SQLite would make it 0644 whatever the umask, and so shut out the other users of a shared project. */
+    if (to_write)
+        (void)mknod(history->path, S_IFREG | 0666, 0);
     arena_defer(history->arena, close_database, history);
     if (sqlite3_open_v2(history->path, &history->database, flags, NULL) != SQLITE_OK)
         return history_fail(history, error);
@@ -233,6 +236,8 @@ const struct history_run *history_find(const struct history_runs *runs, const ch
         for (size_t i = runs->len; i--;)
             if (ways[way](&runs->items[i], name))
                 return &runs->items[i];
-    int64_t back = text_equal(name, "last") ? 0 : text_starts(name, "last~") ? read_count(name + strlen("last~")) : -1;
+    if (text_equal(name, "last"))
+        name = "last~0";
+    int64_t back = text_starts(name, "last~") ? read_count(name + strlen("last~")) : -1;
     return back >= 0 && (size_t)back < runs->len ? &runs->items[runs->len - 1 - (size_t)back] : NULL;
 }

@@ -1,13 +1,132 @@
+#include "history/show.h"
+
+#include "base/clock.h"
 #include "base/text.h"
 #include "report/digits.h"
 #include "report/grid.h"
-#include "history/show.h"
 #include "report/ranking.h"
-#include "table/stats.h"
+#include "report/view.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <time.h>
+
+/* NULL for VERDICT_NONE. */
+static const char *verdict_name(enum change_verdict verdict)
+{
+    static const char *const names[] = {[VERDICT_CHANGED] = "changed",
+                                        [VERDICT_BETTER] = "better",
+                                        [VERDICT_WORSE] = "worse",
+                                        [VERDICT_UNCLEAR] = "unclear"};
+    return names[verdict];
+}
+
+static const char *kind_name(enum source_kind kind)
+{
+    static const char *const names[] = {
+        [SOURCE_RECIPE] = "recipe", [SOURCE_PARAMETER] = "parameter", [SOURCE_INPUT] = "input"};
+    return names[kind];
+}
+
+static const char *change_name(const struct source_change *change)
+{
+    if (!change->was_there)
+        return "added";
+    return change->is_there ? "changed" : "removed";
+}
+
+static struct value mapping(struct arena *arena, const struct field *fields, size_t count)
+{
+    return value_map(arena_copy(arena, fields, count * sizeof *fields), count);
+}
+
+static struct value sources_json(struct arena *arena, const struct source_changes *changes)
+{
+    struct values all = {0};
+    VEC_EACH (change, changes) {
+        struct field fields[] = {
+            {"kind", value_text(kind_name(change->kind))},
+            {"name", value_text(change->name)},
+            {"change", value_text(change_name(change))},
+            {"before", change->kind == SOURCE_PARAMETER ? change->before : value_null()},
+            {"after", change->kind == SOURCE_PARAMETER ? change->after : value_null()},
+        };
+        VEC_ADD(arena, &all, mapping(arena, fields, COUNT_OF(fields)));
+    }
+    return value_list(all.items, all.len);
+}
+
+/* `changes` may be NULL. */
+static struct value run_json(struct arena *arena, const struct history_run *run, const struct source_changes *changes)
+{
+    struct field fields[] = {
+        {"run", value_int(run->number)},
+        {"label", value_text(run->label)},
+        {"started", value_text(arena_strdup(arena, clock_format_moment(run->started).text))},
+        {"host", value_text(run->host)},
+        {"commit", value_text(run->commit)},
+        {"dirty", value_bool(run->dirty)},
+        {"settings", value_text(run->settings)},
+        {"where", value_text(run->where)},
+        {"interrupted", value_bool(run->interrupted)},
+        {"ran", value_int(run->ran)},
+        {"cells", value_int(run->cells)},
+        {"passed", value_int(run->passed)},
+        {"pending", value_int(run->pending)},
+        {"sources", changes ? sources_json(arena, changes) : value_null()},
+    };
+    return mapping(arena, fields, COUNT_OF(fields) - !changes);
+}
+
+struct value history_runs_json(struct arena *arena, const struct history_runs *runs,
+                               const struct source_changes *changes)
+{
+    struct value *items = ARENA_ARRAY(arena, struct value, runs->len);
+    for (size_t i = 0; i < runs->len; i++)
+        items[i] = run_json(arena, &runs->items[i], &changes[i]);
+    return value_list(items, runs->len);
+}
+
+static struct value count_json(struct samples samples)
+{
+    return samples.len ? value_int((int64_t)samples.len) : value_null();
+}
+
+static struct value change_json(struct arena *arena, const struct history_change *change)
+{
+    struct field fields[] = {
+        {"cell", value_text(change->cell)},
+        {"name", value_text(change->column)},
+        {"unit", value_text(change->about->unit)},
+        {"before", change->before},
+        {"after", change->after},
+        {"ratio", isnan(change->ratio) ? value_null() : value_float(change->ratio)},
+        {"verdict", value_text(verdict_name(change->verdict))},
+        {"samples_before", count_json(change->samples_before)},
+        {"samples_after", count_json(change->samples_after)},
+        {"reason", value_text(change->reason)},
+    };
+    return mapping(arena, fields, COUNT_OF(fields));
+}
+
+struct value history_diff_json(struct arena *arena, const struct history_diff *diff)
+{
+    struct value *changes = ARENA_ARRAY(arena, struct value, diff->changes.len);
+    for (size_t i = 0; i < diff->changes.len; i++)
+        changes[i] = change_json(arena, &diff->changes.items[i]);
+    struct field fields[] = {
+        {"before", run_json(arena, diff->before, NULL)},
+        {"after", run_json(arena, diff->after, NULL)},
+        {"sources", sources_json(arena, &diff->sources)},
+        {"changes", value_list(changes, diff->changes.len)},
+        {"added", value_from_strings(arena, &diff->added)},
+        {"removed", value_from_strings(arena, &diff->removed)},
+        {"pending_before", value_from_strings(arena, &diff->pending_before)},
+        {"pending_after", value_from_strings(arena, &diff->pending_after)},
+        {"unchanged", value_int((int64_t)diff->unchanged)},
+    };
+    return mapping(arena, fields, COUNT_OF(fields));
+}
 
 enum { SHORT_COMMIT = 10, SIGNIFICANT = 4, MOST_CHANGES = 200, MOST_SOURCES = 20, MOST_CELLS = 10, MOST_CAUSES = 3 };
 
@@ -18,21 +137,12 @@ struct printer {
     bool whole;
 };
 
-/* NULL stays NULL. */
-static const char *printable(struct printer *printer, const char *text)
-{
-    struct buf out = {0};
-    if (!text)
-        return NULL;
-    text_add_printable(&out, text, strlen(text));
-    return buf_finish(&out, &printer->arena);
-}
-
 static struct grid_entry *add_row(struct printer *printer, struct grid *grid, const char *const *texts)
 {
     struct grid_entry *entries = ARENA_ARRAY(&printer->arena, struct grid_entry, grid->column_count);
     for (size_t i = 0; i < grid->column_count; i++)
-        entries[i] = (struct grid_entry){printable(printer, texts[i]), .ink = grid->rows.len ? INK_PLAIN : INK_BOLD};
+        entries[i] = (struct grid_entry){text_printable(&printer->arena, texts[i]),
+                                         .color = grid->rows.len ? COLOR_NONE : COLOR_BOLD};
     VEC_ADD(&printer->arena, &grid->rows, (struct grid_row){.entries = entries});
     return entries;
 }
@@ -48,12 +158,14 @@ static void print_grid(struct printer *printer, const struct grid *grid)
         if (row < grid->rows.len)
             VEC_ADD(&printer->arena, &kept, column);
     }
-    struct grid narrow = {kept.len, .is_numeric = ARENA_ARRAY(&printer->arena, bool, kept.len)};
+    struct grid narrow = {kept.len, .is_numeric = ARENA_ARRAY(&printer->arena, bool, kept.len),
+                          .is_label = ARENA_ARRAY(&printer->arena, bool, kept.len)};
     VEC_EACH (row, &grid->rows) {
         struct grid_entry *entries = ARENA_ARRAY(&printer->arena, struct grid_entry, kept.len);
         for (size_t i = 0; i < kept.len; i++) {
             entries[i] = row->entries[kept.items[i]];
             narrow.is_numeric[i] = grid->is_numeric[kept.items[i]];
+            narrow.is_label[i] = kept.items[i] < 2;
         }
         VEC_ADD(&printer->arena, &narrow.rows, (struct grid_row){.entries = entries});
     }
@@ -84,7 +196,8 @@ static const char *describe_time(struct arena *arena, double started)
 
 static const char *describe_commit(struct arena *arena, const struct history_run *run)
 {
-    return run->commit ? arena_printf(arena, "%.*s%s", SHORT_COMMIT, run->commit, run->dirty ? "-dirty" : "") : NULL;
+    const char *suffix = run->dirty ? "-dirty" : "";
+    return run->commit ? arena_printf(arena, "%.*s%s", SHORT_COMMIT, run->commit, suffix) : NULL;
 }
 
 static const char *describe_cells(struct arena *arena, const struct history_run *run)
@@ -160,12 +273,12 @@ static void print_sources(struct printer *printer, const struct source_changes *
     buf_puts(printer->out, changes->len ? "\n" : "\nno input, parameter or recipe file changed\n");
     for (size_t i = 0; i < shown; i++) {
         const struct source_change *change = &changes->items[i];
-        buf_printf(printer->out, "%s %s %s", history_source_kind_name(change->kind), printable(printer, change->name),
-                   history_source_change_name(change));
+        buf_printf(printer->out, "%s %s %s", kind_name(change->kind), text_printable(&printer->arena, change->name),
+                   change_name(change));
         if (change->kind == SOURCE_PARAMETER && change->was_there && change->is_there)
             buf_printf(printer->out, " from %s to %s",
-                       printable(printer, value_string(&printer->arena, change->before)),
-                       printable(printer, value_string(&printer->arena, change->after)));
+                       text_printable(&printer->arena, value_string(&printer->arena, change->before)),
+                       text_printable(&printer->arena, value_string(&printer->arena, change->after)));
         buf_putc(printer->out, '\n');
     }
     print_rest(printer, shown, changes->len);
@@ -189,16 +302,9 @@ static const char *describe_value(struct arena *arena, struct value value, const
     return buf_finish(&out, arena);
 }
 
-static const char *describe_spread(struct arena *arena, struct samples samples)
-{
-    double share =
-        samples.len > 1 ? stats_mad(samples.items, samples.len) / fabs(stats_median(samples.items, samples.len)) : NAN;
-    return isfinite(share) ? arena_printf(arena, "±%.*f%%", 100 * share < 9.95, 100 * share) : NULL;
-}
-
 static const char *describe_verdict(struct arena *arena, const struct history_change *change)
 {
-    const char *name = history_verdict_name(change->verdict);
+    const char *name = verdict_name(change->verdict);
     if (change->verdict == VERDICT_UNCLEAR)
         return change->samples_before.len < RANKING_LEAST_SAMPLES || change->samples_after.len < RANKING_LEAST_SAMPLES
                    ? "unclear: too few repetitions"
@@ -208,8 +314,8 @@ static const char *describe_verdict(struct arena *arena, const struct history_ch
 
 static void add_change(struct printer *printer, struct grid *grid, const struct history_change *change)
 {
-    static const enum ink inks[] = {
-        [VERDICT_BETTER] = INK_GOOD, [VERDICT_WORSE] = INK_BAD, [VERDICT_UNCLEAR] = INK_DIM};
+    static const enum color colors[] = {
+        [VERDICT_BETTER] = COLOR_GOOD, [VERDICT_WORSE] = COLOR_BAD, [VERDICT_UNCLEAR] = COLOR_FAINT};
     struct arena *arena = &printer->arena;
     const char *unit = change->about->unit;
     struct grid_entry *entries = add_row(
@@ -219,9 +325,9 @@ static void add_change(struct printer *printer, struct grid *grid, const struct 
                          describe_value(arena, change->before, change), describe_value(arena, change->after, change),
                          isnan(change->ratio) ? NULL : arena_printf(arena, "%.3f", change->ratio),
                          describe_verdict(arena, change)});
-    entries[2].note = describe_spread(arena, change->samples_before);
-    entries[3].note = describe_spread(arena, change->samples_after);
-    entries[5].ink = inks[change->verdict];
+    entries[2].note = view_spread(arena, change->samples_before);
+    entries[3].note = view_spread(arena, change->samples_after);
+    entries[5].color = colors[change->verdict];
 }
 
 static void print_changes(struct printer *printer, const struct history_diff *diff)
@@ -250,7 +356,7 @@ static void print_cells(struct printer *printer, const struct strings *cells, co
 {
     if (!cells->len)
         return;
-    const char *names = printable(printer, list_names(printer, *cells, MOST_CELLS));
+    const char *names = text_printable(&printer->arena, list_names(printer, *cells, MOST_CELLS));
     buf_printf(printer->out, "%zu cell%s %s%s%s\n", cells->len, cells->len == 1 ? "" : "s", what, *names ? ": " : "",
                names);
 }
@@ -272,7 +378,9 @@ void history_print_diff(struct buf *out, const struct history_diff *diff, bool w
     print_cells(&printer, &diff->removed, "removed");
     print_pending(&printer, &diff->pending_before, diff->before);
     print_pending(&printer, &diff->pending_after, diff->after);
-    if (diff->unchanged)
+    if (diff->unchanged && diff->within > 0)
+        buf_printf(out, "%zu cell%s within %g%%\n", diff->unchanged, diff->unchanged == 1 ? "" : "s", diff->within);
+    else if (diff->unchanged)
         buf_printf(out, "%zu cell%s unchanged\n", diff->unchanged, diff->unchanged == 1 ? "" : "s");
     arena_release(&printer.arena);
 }

@@ -12,9 +12,3 @@ struct value history_runs_json(struct arena *arena, const struct history_runs *r
 /* Unless `whole`, long lists are cut short, with a word that they were. */
 void history_print_diff(struct buf *out, const struct history_diff *diff, bool whole, struct terminal_style style);
 struct value history_diff_json(struct arena *arena, const struct history_diff *diff);
-
-/* "better", "unclear" ...; NULL for VERDICT_NONE. */
-const char *history_verdict_name(enum verdict verdict);
-const char *history_source_kind_name(enum source_kind kind);
-/* "changed", "added" or "removed". */
-const char *history_source_change_name(const struct source_change *change);

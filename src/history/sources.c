@@ -92,7 +92,7 @@ bool history_read_parameters(struct history *history, const struct history_run *
     struct history_bytes bytes;
     struct source_records records = {0};
     struct fields fields = {0};
-    if (!history_stream_read(history, run->sources_stream, &bytes, error) ||
+    if (!history_stream_read(history, run->sources_stream, NULL, &bytes, error) ||
         !unpack_sources(history, bytes, &records, error))
         return false;
     VEC_EACH (record, &records)
@@ -119,7 +119,7 @@ static bool read_unshared(struct history *history, const struct history_run *run
                           struct source_records *records, struct error *error)
 {
     struct history_bytes bytes;
-    if (!history_stream_read_unshared(history, run->sources_stream, other->sources_stream, &bytes, error) ||
+    if (!history_stream_read(history, run->sources_stream, &other->sources_stream, &bytes, error) ||
         !unpack_sources(history, bytes, records, error))
         return false;
     VEC_SORT(records, compare_records);
@@ -142,7 +142,9 @@ bool history_compare_sources(struct history *history, const struct history_run *
     if (!read_unshared(history, before, after, &old, error) || !read_unshared(history, after, before, &new, error))
         return false;
     for (size_t i = 0, j = 0; i < old.len || j < new.len;) {
-        int order = i == old.len ? 1 : j == new.len ? -1 : compare_names(&old.items[i], &new.items[j]);
+        int order = i == old.len ? 1 : -1;
+        if (i < old.len && j < new.len)
+            order = compare_names(&old.items[i], &new.items[j]);
         const struct source_record *named = order <= 0 ? &old.items[i] : &new.items[j];
         struct source_change change = {named->kind, named->name, .was_there = order <= 0, .is_there = order >= 0};
         change.before = change.was_there ? old.items[i++].value : value_null();

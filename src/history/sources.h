@@ -1,8 +1,8 @@
 /* What a run's results came from: the recipe's files, its parameters, and the jobs' inputs and stamps. */
 #pragma once
 
-#include "plan/outcome.h"
 #include "history/file.h"
+#include "plan/outcome.h"
 
 /* These numbers are stored. */
 enum source_kind { SOURCE_RECIPE, SOURCE_PARAMETER, SOURCE_INPUT };

@@ -69,7 +69,7 @@ bool history_stream_finish(struct history_stream *stream, struct hash *name)
     return !stream->failed;
 }
 
-struct reader {
+struct stream_reader {
     struct history *history;
     struct error *error;
     sqlite3_stmt *select;
@@ -79,7 +79,7 @@ struct reader {
 };
 
 /* The chunk lasts until the next is fetched. */
-static bool fetch(struct reader *reader, const char *hash, struct history_bytes *chunk)
+static bool fetch(struct stream_reader *reader, const char *hash, struct history_bytes *chunk)
 {
     static const char sql[] = "SELECT data FROM chunks WHERE hash = ?";
     struct history *history = reader->history;
@@ -98,7 +98,7 @@ static bool fetch(struct reader *reader, const char *hash, struct history_bytes 
 }
 
 /* Gathers the records at and below a chunk whose level is under `above`; or with `marking`, has them passed over. */
-static bool walk(struct reader *reader, const char *hash, int above, bool marking)
+static bool walk(struct stream_reader *reader, const char *hash, int above, bool marking)
 {
     struct history_bytes chunk = {0};
     if (marking)
@@ -123,27 +123,16 @@ static bool walk(struct reader *reader, const char *hash, int above, bool markin
     return true;
 }
 
-static bool read_stream(struct history *history, const struct hash *name, const struct hash *other,
-                        struct history_bytes *records, struct error *error)
+bool history_stream_read(struct history *history, struct hash name, const struct hash *other,
+                         struct history_bytes *records, struct error *error)
 {
-    struct reader reader = {.history = history, .error = error};
+    struct stream_reader reader = {.history = history, .error = error};
     bool ok = (!other || walk(&reader, (const char *)other, MOST_LEVELS, true)) &&
-              walk(&reader, (const char *)name, MOST_LEVELS, false);
+              walk(&reader, (const char *)&name, MOST_LEVELS, false);
     records->len = reader.records.len;
     records->data = buf_finish(&reader.records, history->arena);
     sqlite3_finalize(reader.select);
     map_release(&reader.passed_over);
     arena_release(&reader.scratch);
     return ok;
-}
-
-bool history_stream_read(struct history *history, struct hash name, struct history_bytes *records, struct error *error)
-{
-    return read_stream(history, &name, NULL, records, error);
-}
-
-bool history_stream_read_unshared(struct history *history, struct hash name, struct hash other,
-                                  struct history_bytes *records, struct error *error)
-{
-    return read_stream(history, &name, &other, records, error);
 }

@@ -28,8 +28,6 @@ struct history_bytes {
     size_t len;
 };
 
-/* All the records of a stream, in the history's arena. */
-bool history_stream_read(struct history *history, struct hash name, struct history_bytes *records, struct error *error);
-/* At least those records of a stream that the other stream lacks, and few more. */
-bool history_stream_read_unshared(struct history *history, struct hash name, struct hash other,
-                                  struct history_bytes *records, struct error *error);
+/* The records of a stream, in the history's arena. With `other`, only those that this stream lacks, and few more. */
+bool history_stream_read(struct history *history, struct hash name, const struct hash *other,
+                         struct history_bytes *records, struct error *error);

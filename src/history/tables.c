@@ -1,11 +1,12 @@
 #include "history/tables.h"
 
 #include "base/pack.h"
-#include "base/text.h"
+#include "files/paths.h"
 #include "history/sources.h"
 #include "history/stream.h"
-#include "files/paths.h"
 #include "sql/sql.h"
+#include "store/status.h"
+#include "table/units.h"
 
 static bool may_hold_path(struct value value)
 {
@@ -14,14 +15,14 @@ static bool may_hold_path(struct value value)
 
 struct value history_fold(const struct history *history, struct arena *arena, struct value value)
 {
-    return may_hold_path(value) ? places_fold_value(&(struct places){.root = history->root}, arena, value) : value;
+    return may_hold_path(value) ? paths_fold_value(&(struct paths){.root = history->root}, arena, value) : value;
 }
 
 struct value history_unfold(const struct history *history, struct value value)
 {
     if (value.kind < VALUE_TEXT)
         return value;
-    return places_unfold_value(&(struct places){.root = history->root}, history->arena, value);
+    return paths_unfold_value(&(struct paths){.root = history->root}, history->arena, value);
 }
 
 static enum history_role role_of(const struct column *column)
@@ -85,7 +86,8 @@ bool history_write_cells(struct history *history, const struct evaluation *evalu
     uint32_t status = sheet_find_role(columns, COLUMN_STATUS);
     pack_columns(&stream.chunk, columns);
     pack_number(&stream.chunk, repeated);
-    for (uint32_t cell = 0; cell < graph->cells.len; cell++, arena_reset(&scratch)) {
+    for (size_t nth = 0; nth < graph->cells.len; nth++, arena_reset(&scratch)) {
+        uint32_t cell = graph_nth_cell(graph, nth);
         if (!results_has_row(evaluation->results, cell))
             continue;
         struct value row = results_cell_row(evaluation->results, cell, &scratch);
@@ -96,8 +98,8 @@ bool history_write_cells(struct history *history, const struct evaluation *evalu
             pack_samples(&stream.chunk, evaluation->results, cell, &scratch);
         history_stream_next(&stream);
         run->cells++;
-        run->passed += text_equal(row.fields[status].value.text, "pass");
-        run->pending += text_equal(row.fields[status].value.text, "pending");
+        run->passed += status_is(row.fields[status].value.text, STATUS_PASS);
+        run->pending += status_is(row.fields[status].value.text, STATUS_PENDING);
     }
     arena_release(&scratch);
     return history_stream_finish(&stream, &run->cells_stream);
@@ -123,7 +125,8 @@ bool history_write_reports(struct history *history, struct evaluation *evaluatio
     struct history_stream stream = {.history = history, .error = error};
     for (size_t i = 0; i < evaluation->reports->len; i++) {
         const struct report *report = &evaluation->reports->items[i];
-        const struct made *made = report->show && !report->is_default ? evaluation_report(evaluation, i) : NULL;
+        const struct made *made =
+            report->show && !report->is_default && !report->uses_history ? evaluation_report(evaluation, i) : NULL;
         if (!report->is_default && (!made || made->error || !made->sheet.columns.len))
             continue;
         pack_text(&stream.chunk, report->name);
@@ -179,7 +182,7 @@ bool history_read_cells(struct history *history, const struct history_run *run, 
 {
     struct history_bytes bytes;
     *cells = (struct history_cells){0};
-    if (!history_stream_read(history, run->cells_stream, &bytes, error))
+    if (!history_stream_read(history, run->cells_stream, NULL, &bytes, error))
         return false;
     struct unpacker in = unpack_start(bytes.data, bytes.len);
     unpack_columns(&in, history->arena, cells);
@@ -196,6 +199,13 @@ bool history_read_cells(struct history *history, const struct history_run *run, 
         VEC_ADD(history->arena, &cells->rows, cell);
     }
     return !in.failed || history_fail_damaged(history, error);
+}
+
+bool history_convert(struct value kept, const char *from, const char *to, struct value *out)
+{
+    struct error ignored;
+    *out = kept;
+    return !from || !to || text_equal(from, to) || units_convert(kept, from, to, out, &ignored);
 }
 
 struct past_table {
@@ -235,7 +245,7 @@ static bool add_reports(struct history *history, const struct history_run *run, 
                         struct error *error)
 {
     struct history_bytes bytes;
-    if (!history_stream_read(history, run->reports_stream, &bytes, error))
+    if (!history_stream_read(history, run->reports_stream, NULL, &bytes, error))
         return false;
     struct unpacker in = unpack_start(bytes.data, bytes.len);
     for (size_t len; in.at < in.end;) {

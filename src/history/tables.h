@@ -1,8 +1,8 @@
 /* A run's `cells` and shown reports, into the history and out of it. */
 #pragma once
 
-#include "report/evaluation.h"
 #include "history/file.h"
+#include "report/evaluation.h"
 
 /* These numbers are stored. */
 enum history_role { HISTORY_OTHER, HISTORY_STATUS, HISTORY_REASON, HISTORY_SECONDS, HISTORY_VALUE };
@@ -24,6 +24,10 @@ struct history_cells {
     const struct history_column *columns;
     VEC(struct history_cell) rows;
 };
+
+/* Gives a value that was kept in the unit `from` in the unit `to`; as it is, if either is NULL. False if the two are
+ * not of one kind. */
+bool history_convert(struct value kept, const char *from, const char *to, struct value *out);
 
 /* These set the run's stream, and the first also its counts of cells. */
 bool history_write_cells(struct history *history, const struct evaluation *evaluation, struct history_run *run,

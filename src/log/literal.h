@@ -19,6 +19,7 @@ struct literal {
 struct literals {
     struct literal items[LITERALS_MOST];
     size_t count;
+    bool line_end; /* every match holds a line end, so no line has one */
 };
 
 /* The pattern must be one that compiles. */

@@ -2,10 +2,12 @@
  * else it gives up, which is always safe. */
 #include "log/literal.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <string.h>
 
-enum { MOST_DEPTH = 16, LONG_ENOUGH = 6, NO_BYTE = -1 };
+enum { MOST_DEPTH = 16, LONG_ENOUGH = 6, NO_BYTE = -1, LINE_END = -2 };
 
 struct parser {
     const char *at;
@@ -105,7 +107,7 @@ static void parse_group(struct parser *parser, struct literals *needed)
     if (looks || take(parser, "?>") || take(parser, "?|")) {
         /* The branches follow at once. */
     } else if (take(parser, "?<") || take(parser, "?P<")) {
-        while (isalnum((unsigned char)*parser->at) || *parser->at == '_')
+        while (text_is_name_character(*parser->at))
             parser->at++;
         parser->lost |= !take(parser, ">");
     } else if (take(parser, "?")) {
@@ -119,7 +121,7 @@ static void parse_group(struct parser *parser, struct literals *needed)
     parser->depth--;
     parser->lost = parser->lost || !take(parser, ")");
     if (looks)
-        needed->count = 0;
+        *needed = (struct literals){0};
 }
 
 static int parse_escape(struct parser *parser)
@@ -130,7 +132,7 @@ static int parse_escape(struct parser *parser)
     if (c >= ' ' && c <= '~' && !isalnum(c))
         return c;
     parser->lost = !c || !strchr("dDsSwWhHvVRXbBAzZGKnrefa", c);
-    return NO_BYTE;
+    return c == 'n' || c == 'r' || c == 'R' ? LINE_END : NO_BYTE;
 }
 
 /* Returns the byte that the atom stands for, or else fills `needed` as far as is known. */
@@ -140,6 +142,8 @@ static int parse_atom(struct parser *parser, struct literals *needed)
     unsigned char c = (unsigned char)*parser->at++;
     if (c == '\\')
         return parse_escape(parser);
+    if (c == '\n' || (c == '[' && (take(parser, "\\n]") || take(parser, "\\r\\n]") || take(parser, "\\n\\r]"))))
+        return LINE_END;
     if (c == '(')
         parse_group(parser, needed);
     else if (c == '[')
@@ -154,31 +158,34 @@ static int parse_atom(struct parser *parser, struct literals *needed)
 static void parse_sequence(struct parser *parser, struct literals *best)
 {
     struct literal run = {0};
-    best->count = 0;
+    bool line_end = false;
+    *best = (struct literals){0};
     while (!parser->lost && !strchr("|)", *parser->at)) {
-        struct literals inner;
-        inner.count = 0;
+        struct literals inner = {0};
         int byte = parse_atom(parser, &inner);
         if (parser->lost)
             return;
         enum quantity quantity = parse_quantity(parser);
-        if (byte != NO_BYTE && quantity != OPTIONAL && run.len < LITERAL_MOST_BYTES)
+        line_end |= quantity != OPTIONAL && (byte == LINE_END || inner.line_end);
+        if (byte >= 0 && quantity != OPTIONAL && run.len < LITERAL_MOST_BYTES)
             run.bytes[run.len++] = (unsigned char)(byte | LITERAL_FOLD);
-        if (byte == NO_BYTE || quantity != ONCE)
+        if (byte < 0 || quantity != ONCE)
             end_run(&run, best);
         if (quantity != OPTIONAL)
             keep_better(best, &inner);
     }
     end_run(&run, best);
+    best->line_end = line_end;
 }
 
 static void parse_branches(struct parser *parser, struct literals *needed)
 {
     bool known = true;
-    needed->count = 0;
+    *needed = (struct literals){.line_end = true};
     do {
         struct literals branch;
         parse_sequence(parser, &branch);
+        needed->line_end &= branch.line_end;
         known = known && branch.count && needed->count + branch.count <= LITERALS_MOST;
         for (size_t i = 0; known && i < branch.count; i++)
             needed->items[needed->count++] = branch.items[i];
@@ -194,5 +201,5 @@ void literals_of_pattern(const char *pattern, struct literals *literals)
         parser.unicode |= (unsigned char)*at >= 0x80;
     parse_branches(&parser, literals);
     if (parser.lost || *parser.at)
-        literals->count = 0;
+        *literals = (struct literals){0};
 }

@@ -5,4 +5,4 @@
 #include "log/scan.h"
 
 /* Feeds the scan the file's bytes from `from` up to `to`, in blocks of at most LOG_BLOCK. On failure errno says why. */
-bool log_sieve(struct log_scan *scan, int fd, uint64_t from, uint64_t to, size_t block);
+bool log_parallel(struct log_scan *scan, int fd, uint64_t from, uint64_t to, size_t block);

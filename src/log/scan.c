@@ -12,8 +12,8 @@
 enum {
     LOOK_BEHIND = 4096, /* what a piece keeps before its first starting place */
     PIECE_STEP = LOG_PIECE - LOG_OVERLAP - LOOK_BEHIND,
-    SIEVE_AFTER = 2 * 1024 * 1024,
-    SIEVE_LEAST = 4 * 1024 * 1024,
+    PARALLEL_AFTER = 2 * 1024 * 1024,
+    PARALLEL_LEAST = 4 * 1024 * 1024,
 };
 
 /* A query's progress through one line. */
@@ -223,8 +223,8 @@ void log_scan_end(struct log_scan *scan)
 static bool scan_descriptor(struct log_scan *scan, int fd, uint64_t size)
 {
     for (uint64_t offset = 0; offset < size && !log_scan_done(scan);) {
-        if (offset == SIEVE_AFTER && size - offset >= SIEVE_LEAST && parallel_cpu_count() > 1)
-            return log_sieve(scan, fd, offset, size, LOG_BLOCK);
+        if (offset == PARALLEL_AFTER && size - offset >= PARALLEL_LEAST && parallel_cpu_count() > 1)
+            return log_parallel(scan, fd, offset, size, LOG_BLOCK);
         ptrdiff_t got = read_up_to(scan, fd, offset, size - offset < LOG_BLOCK ? (size_t)(size - offset) : LOG_BLOCK);
         if (got <= 0)
             return got == 0;
@@ -240,7 +240,7 @@ bool log_scan_file(struct log_scan *scan, const char *path, struct error *error)
     if (fd < 0)
         return false;
     /* Files in /proc claim to be empty. */
-    uint64_t size = status.st_size ? (uint64_t)status.st_size : SIEVE_AFTER;
+    uint64_t size = status.st_size ? (uint64_t)status.st_size : PARALLEL_AFTER;
     bool scanned = scan_descriptor(scan, fd, size) || FAIL_SYSTEM(error, "cannot read %s", path);
     close(fd);
     log_scan_end(scan);

@@ -1,4 +1,4 @@
-/* Matches several patterns against a log in one pass, in bounded memory. Lines are as job/log_text.h makes them. One of
+/* Matches several patterns against a log in one pass, in bounded memory. Lines are as log/text.h makes them. One of
  * more than LOG_PIECE bytes is matched in pieces that overlap by LOG_OVERLAP: a match no longer than that is found
  * exactly once, and ^ and $ keep to the ends of the whole line. */
 #pragma once

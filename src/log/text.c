@@ -32,6 +32,14 @@ static bool step(struct log_cleaner *cleaner, unsigned char byte)
     return true;
 }
 
+const char *log_skip_escape(const char *at, const char *end)
+{
+    struct log_cleaner cleaner = {CLEAN_ESCAPE};
+    for (at++; at < end && cleaner.state != CLEAN_TEXT;)
+        at += step(&cleaner, (unsigned char)*at);
+    return at;
+}
+
 static size_t find_byte(const char *data, size_t from, size_t len, int byte)
 {
     const char *found = memchr(data + from, byte, len - from);

@@ -11,6 +11,8 @@ struct log_cleaner {
 
 /* Cleans the next bytes in place, and returns how many are left. */
 size_t log_clean(struct log_cleaner *cleaner, char *data, size_t len);
+/* The end of the escape sequence that starts at `at`. */
+const char *log_skip_escape(const char *at, const char *end);
 
 /* Text made short and printable for a reason. If it is long, the part around the byte at `focus` is kept. */
 const char *log_quote(struct arena *arena, const char *text, size_t len, size_t focus);

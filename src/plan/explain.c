@@ -1,10 +1,11 @@
-#include "plan/explain.h"
+/* Why a job is not fresh, in words. */
 
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/keys.h"
 #include "files/inputs.h"
+#include "plan/keys.h"
+#include "store/status.h"
 
 enum { MOST_OF_A_KIND = 10, SHOWN_COLUMNS = 60, HASH_AND_SPACE = 33 };
 
@@ -30,15 +31,15 @@ static const char *show_file(const struct explaining *explaining, const char *na
 {
     if (text_starts(name, "$PATH/"))
         return arena_printf(explaining->arena, "the program %s", path_basename(name));
-    return places_show(&explaining->plan->store->places, explaining->arena, name);
+    return paths_show(&explaining->plan->store->paths, explaining->arena, name);
 }
 
 static const char *brief(const struct explaining *explaining, struct value value)
 {
-    const struct places short_names = {".", "$output", "$dir"};
+    const struct paths short_names = {".", "$output", "$dir"};
     if (value.kind == VALUE_NULL)
         return "nothing";
-    const char *text = places_unfold(&short_names, explaining->arena, value_string(explaining->arena, value));
+    const char *text = paths_unfold(&short_names, explaining->arena, value_string(explaining->arena, value));
     size_t len = strlen(text), fits = text_fit(text, len, SHOWN_COLUMNS);
     return arena_printf(explaining->arena, "'%.*s%s'", (int)fits, text, fits < len ? "..." : "");
 }
@@ -46,12 +47,18 @@ static const char *brief(const struct explaining *explaining, struct value value
 /* Says what became of one name; a side that lacks it is null. */
 typedef void describe_change(const struct explaining *, const char *name, struct value before, struct value now);
 
+static const char *verb_for(struct value before, struct value now, const char *added, const char *removed,
+                            const char *changed)
+{
+    if (before.kind == VALUE_NULL)
+        return added;
+    return now.kind == VALUE_NULL ? removed : changed;
+}
+
 static void file_change(const struct explaining *explaining, const char *name, struct value before, struct value now)
 {
     SAY(explaining, "%s %s", show_file(explaining, name),
-        before.kind == VALUE_NULL ? "is a new input"
-        : now.kind == VALUE_NULL  ? "is no longer an input"
-                                  : "changed");
+        verb_for(before, now, "is a new input", "is no longer an input", "changed"));
 }
 
 static void variable_change(const struct explaining *explaining, const char *name, struct value before,
@@ -67,10 +74,7 @@ static void option_change(const struct explaining *explaining, const char *name,
 
 static void written_change(const struct explaining *explaining, const char *name, struct value before, struct value now)
 {
-    SAY(explaining, "%s %s `files`", name,
-        before.kind == VALUE_NULL ? "is new in"
-        : now.kind == VALUE_NULL  ? "has gone from"
-                                  : "changed in");
+    SAY(explaining, "%s %s `files`", name, verb_for(before, now, "is new in", "has gone from", "changed in"));
 }
 
 static struct value stamp_output(struct value part)
@@ -90,8 +94,11 @@ static void stamp_change(const struct explaining *explaining, const char *name, 
 
 static void need_change(const struct explaining *explaining, const char *name, struct value before, struct value now)
 {
+    const struct recipe *recipe = explaining->plan->graph->recipe;
     if (before.kind == VALUE_NULL || now.kind == VALUE_NULL)
         SAY(explaining, "it %s needs %s", now.kind == VALUE_NULL ? "no longer" : "now", name);
+    else if (recipe->targets.items[recipe_find_target(recipe, name)].serves)
+        SAY(explaining, "the command or an input of the service %s changed", name);
     else
         SAY(explaining, "what %s made changed", name);
 }
@@ -164,11 +171,10 @@ static void command_change(const struct explaining *explaining, const char *name
 }
 
 /* A large set is compared once, however many jobs share it. */
-static void set_change(const struct explaining *explaining, struct input_set *set, struct value old_sets)
+static void set_change(const struct explaining *explaining, struct input_set *set, struct value old)
 {
     struct plan *plan = explaining->plan;
-    const char *name = places_name(&plan->store->places, explaining->arena, set->pattern);
-    struct value old = value_get(old_sets, name);
+    const char *name = paths_name(&plan->store->paths, explaining->arena, set->pattern);
     struct hash sum;
     if (old.kind != VALUE_TEXT || !hash_parse(old.text, &sum)) {
         if (set->files.len > INPUT_SET_SMALL)
@@ -179,7 +185,7 @@ static void set_change(const struct explaining *explaining, struct input_set *se
         return;
     if (!hash_equal(sum, set->explained)) {
         struct explaining own = {plan, explaining->arena, &(struct strings){0}};
-        struct value listing = inputs_load_listing(plan->store, sum, own.arena);
+        struct value listing = store_load_listing(plan->store, sum, own.arena);
         if (listing.kind == VALUE_MAP)
             compare(&own, listing, inputs_listing(plan->store->files, &set->files, own.arena), file_change);
         else
@@ -191,6 +197,19 @@ static void set_change(const struct explaining *explaining, struct input_set *se
     }
     VEC_EACH (line, &set->changes)
         say(explaining, *line);
+}
+
+static void tree_change(const struct explaining *explaining, struct tree *tree, struct value old)
+{
+    size_t said = explaining->causes->len;
+    if (!tree || old.kind != VALUE_TEXT || text_equal(old.text, hash_format(tree->set.sum).text))
+        return;
+    if (tree->revision)
+        SAY(explaining, "the revision %s has other files now, those of %s", tree->name, tree->revision->id);
+    else
+        set_change(explaining, &tree->set, old);
+    if (explaining->causes->len == said)
+        say(explaining, "a mode or a link in the working tree changed");
 }
 
 /* A word that changed takes its file with it, which is not worth a line of its own. */
@@ -212,7 +231,7 @@ static void word_file_change(const struct explaining *explaining, const char *na
 static bool explain_key(const struct explaining *explaining, const struct resolved *resolved, struct error *error)
 {
     struct record record;
-    enum record_state state = record_load(explaining->arena, resolved->scope->places.dir, &record, error);
+    enum record_state state = record_load(explaining->arena, resolved->scope->paths.dir, &record, error);
     if (state != RECORD_WHOLE)
         return state != RECORD_REFUSED;
     struct value before = record.parts, now = keys_parts(explaining->plan, explaining->arena, resolved);
@@ -232,7 +251,10 @@ static bool explain_key(const struct explaining *explaining, const struct resolv
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         compare(explaining, value_get(before, kinds[i].kind), value_get(now, kinds[i].kind), kinds[i].describe);
     VEC_EACH (set, &resolved->sets)
-        set_change(explaining, *set, value_get(before, "sets"));
+        set_change(explaining, *set,
+                   value_get(value_get(before, "sets"),
+                             paths_name(&explaining->plan->store->paths, explaining->arena, (*set)->pattern)));
+    tree_change(explaining, resolved->tree, value_get(value_get(before, "checkout"), JOB_TREE));
     return true;
 }
 
@@ -241,9 +263,24 @@ static void explain_file(const struct explaining *explaining, const struct membe
     struct files *files = explaining->plan->store->files;
     const char *name = files_name(files, member->cause.file), *shown = show_file(explaining, name);
     const char *inside =
-        path_below(member->resolved.scope->places.dir, places_path(&files->places, explaining->arena, name));
+        path_below(member->resolved.scope->paths.dir, paths_absolute(&files->paths, explaining->arena, name));
     const char *fate = files_look(files, member->cause.file)->kind == FILE_ABSENT ? "was deleted" : "changed";
-    if (member->cause.kind == CAUSE_SPOILED)
+    if (member->cause.kind == CAUSE_APPEARED)
+        SAY(explaining, "%s is new", shown);
+    else if (member->cause.kind == CAUSE_SEARCH && files_look(files, member->cause.file)->kind != FILE_ABSENT)
+        SAY(explaining, "a search path leads to another %s", path_basename(shown));
+    else if (member->cause.kind == CAUSE_SEARCH)
+        SAY(explaining, "a search path no longer leads to %s", shown);
+    else if (member->cause.kind == CAUSE_UNIGNORED)
+        SAY(explaining, "`ignore` no longer covers %s", shown);
+    else if (member->cause.kind == CAUSE_CLASH)
+        SAY(explaining, "another job overwrote %s", shown);
+    else if (member->cause.kind == CAUSE_NOT_AS_MADE)
+        SAY(explaining, "%s changed", shown);
+    else if (member->cause.kind == CAUSE_SPOILED &&
+             files_look(explaining->plan->store->files, member->cause.file)->kind == FILE_ABSENT)
+        SAY(explaining, "its input %s was not there when it ended", shown);
+    else if (member->cause.kind == CAUSE_SPOILED || member->cause.kind == CAUSE_OBSERVED_SPOILED)
         SAY(explaining, "%s was written while the job ran", shown);
     else if (member->cause.kind == CAUSE_MADE)
         SAY(explaining, "its output %s %s", inside ? inside : shown, fate);
@@ -258,17 +295,19 @@ static const char *simple_cause(const struct explaining *explaining, const struc
         [CAUSE_READ_KEY] = "how its result is read changed",
         [CAUSE_NO_RECORD] = "it has not run",
         [CAUSE_RUN_KEY] = "its inputs changed",
+        [CAUSE_FACTS_LOST] = "the list of what it read is missing or damaged",
         [CAUSE_LIMIT] = "the limit or rule that ended it changed",
         [CAUSE_UNREADABLE] = "how its result is read changed",
         [CAUSE_PAIR] = "it must run together with what it is paired with",
         [CAUSE_CELL_DELETED] = "its cell's result.json was deleted",
+        [CAUSE_PUT_BACK] = "a job needs the files that it wrote",
         [CAUSE_FORCED] = "--force asks for it",
         [CAUSE_RETRY] = "--retry-failed asks for it",
         [CAUSE_ALWAYS] = "it runs always",
         [CAUSE_NO_DEPFILE] = "it wrote no depfile",
         [CAUSE_TRANSIENT] = "its failure is transient",
     };
-    const char *dir = member->resolved.scope->places.dir;
+    const char *dir = member->resolved.scope->paths.dir;
     if (member->cause.kind != CAUSE_NO_RECORD || !file_exists(dir))
         return lines[member->cause.kind];
     return file_exists(path_join(explaining->arena, dir, JOB_RECORD)) ? "its record is damaged" : "it did not finish";
@@ -281,17 +320,19 @@ static void explain_waiting(const struct explaining *explaining, uint32_t job)
     for (size_t i = 0; i < target->needs.len; i++) {
         struct ids jobs = graph_group(plan->graph, graph_needed(plan->graph, job, i));
         size_t done = 0;
-        while (done < jobs.len && !text_equal(plan->outcomes[jobs.items[done]].status, "pending"))
+        while (done < jobs.len && (plan_state(plan, jobs.items[done]) == JOB_UNCHOSEN ||
+                                   !status_is(plan->outcomes[jobs.items[done]].status, STATUS_PENDING)))
             done++;
         if (done < jobs.len)
             SAY(explaining, "it waits for %s", plan->graph->recipe->targets.items[target->needs.items[i].target].name);
     }
     if (!explaining->causes->len)
-        say(explaining, "it waits for what it is paired with");
+        say(explaining, plan_ruling(plan, job).kind == RULING_PENDING ? "it waits for the results that choose it"
+                                                                      : "it waits for what it is paired with");
 }
 
-bool explain_member(struct plan *plan, const struct member *member, struct arena *arena, struct strings *causes,
-                    struct error *error)
+bool plan_explain_member(struct plan *plan, const struct member *member, struct arena *arena, struct strings *causes,
+                         struct error *error)
 {
     const struct explaining explaining = {plan, arena, causes};
     if (member->state == JOB_FRESH)
@@ -315,12 +356,17 @@ bool plan_explain(struct plan *plan, uint32_t job, struct arena *arena, struct s
 {
     struct decision decision;
     *causes = (struct strings){0};
-    if (plan->jobs[job].state == JOB_RESTORE)
+    const char *folder = plan->jobs[job].folder;
+    if (plan->jobs[job].state == JOB_REREAD && folder)
+        VEC_ADD(arena, causes, "how its result is read changed");
+    else if (plan->jobs[job].state == JOB_RESTORE && !text_starts(folder, ARCHIVE_FOLDER "/"))
+        VEC_ADD(arena, causes, "its result is there under an earlier name");
+    else if (plan->jobs[job].state == JOB_RESTORE)
         VEC_ADD(arena, causes, "an earlier result is current again");
     if (causes->len || !plan_decide(plan, job, arena, &decision, error))
         return causes->len;
     VEC_EACH (member, &decision)
         if (member->job == job)
-            return explain_member(plan, member, arena, causes, error);
+            return plan_explain_member(plan, member, arena, causes, error);
     return true;
 }

@@ -2,12 +2,9 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "plan/needs.h"
 #include "files/inputs.h"
-
-enum part_kind { PART_FILE, PART_INPUT, PART_SET, PART_STAMP, PART_NEED, PART_LOG, PART_KINDS };
-
-static const char *const part_labels[PART_KINDS] = {"files", "inputs", "sets", "stamps", "needs", "logs"};
+#include "plan/needs.h"
+#include "plan/services.h"
 
 struct part {
     enum part_kind kind;
@@ -15,6 +12,7 @@ struct part {
     struct hash hash;
     const char *shown;           /* of a stamp */
     const struct input_set *set; /* of a set */
+    struct ids services;         /* of a need that serves */
 };
 
 struct parts {
@@ -31,14 +29,9 @@ static bool is_scheduling_only(const char *option)
     return text_starts(option, "mail-");
 }
 
-static int compare_fields(const void *a, const void *b)
-{
-    return strcmp(((const struct field *)a)->name, ((const struct field *)b)->name);
-}
-
 bool keys_executor(const struct plan *plan, struct arena *arena, struct resolved *resolved, struct error *error)
 {
-    if (!plan_is_submitted(plan, resolved->scope->job))
+    if (!graph_is_submitted(plan->graph, resolved->scope->job))
         return true;
     struct value options;
     if (!expand_slurm(resolved->scope, arena, &options, error))
@@ -48,8 +41,8 @@ bool keys_executor(const struct plan *plan, struct arena *arena, struct resolved
     for (size_t i = 0; i < options.len; i++)
         if (!is_scheduling_only(options.fields[i].name))
             VEC_ADD(arena, &kept, options.fields[i]);
-    VEC_SORT(&kept, compare_fields);
-    resolved->executor_key = places_fold_value(&resolved->scope->places, arena, value_map(kept.items, kept.len));
+    fields_sort(kept.items, kept.len);
+    resolved->executor_key = paths_fold_value(&resolved->scope->paths, arena, value_map(kept.items, kept.len));
     return true;
 }
 
@@ -68,13 +61,20 @@ static struct hash hash_logs(struct plan *plan, uint32_t group, struct arena *ar
     return sum;
 }
 
-static void list_needs(struct plan *plan, uint32_t job, struct arena *arena, struct parts *parts)
+static void list_needs(struct plan *plan, const struct resolved *resolved, struct arena *arena, struct parts *parts)
 {
+    uint32_t job = resolved->scope->job;
     const struct target *target = graph_target(plan->graph, job);
     for (size_t i = 0; i < target->needs.len; i++) {
         const struct need *need = &target->needs.items[i];
         const char *name = plan->graph->recipe->targets.items[need->target].name;
-        if (need->in_run_key)
+        if (need->serves)
+            VEC_ADD(arena, parts,
+                    {.kind = PART_NEED,
+                     .name = name,
+                     .hash = services_key(plan, resolved, i),
+                     .services = graph_group(plan->graph, graph_needed(plan->graph, job, i))});
+        else if (need->in_run_key)
             VEC_ADD(arena, parts, {.kind = PART_NEED, .name = name, .hash = needs_made(plan, job, i)});
         if (need->names_log)
             VEC_ADD(
@@ -83,23 +83,36 @@ static void list_needs(struct plan *plan, uint32_t job, struct arena *arena, str
     }
 }
 
+static struct hash hash_of_input(const struct files *files, const struct resolved *resolved, uint32_t id)
+{
+    VEC_EACH (file, &resolved->as_made)
+        if (file->id == id)
+            return file->hash;
+    return files->states.items[id].hash;
+}
+
 /* All of the run key but its command. This one list serves the hash and the record. */
 static struct parts list_parts(struct plan *plan, struct arena *arena, const struct resolved *resolved)
 {
     const struct files *files = plan->store->files;
     struct parts parts = {0};
     VEC_EACH (file, &resolved->named.found)
-        VEC_ADD(arena, &parts, {.kind = PART_FILE, .name = file->label, .hash = file->hash});
+        if (!strings_contain(&resolved->named.own, file->label))
+            VEC_ADD(arena, &parts, {.kind = PART_FILE, .name = file->label, .hash = file->hash});
     VEC_EACH (id, &resolved->inputs)
         VEC_ADD(arena, &parts,
-                {.kind = PART_INPUT, .name = files_name(files, *id), .hash = files->states.items[*id].hash});
+                {.kind = PART_INPUT, .name = files_name(files, *id), .hash = hash_of_input(files, resolved, *id)});
     VEC_EACH (set, &resolved->sets)
         VEC_ADD(arena, &parts, {.kind = PART_SET, .name = (*set)->pattern, .hash = (*set)->sum, .set = *set});
     for (size_t i = 0; i < resolved->stamps.len; i++) {
         const struct stamp_answer *answer = resolved->stamps.items[i];
-        VEC_ADD(arena, &parts, {PART_STAMP, resolved->declared.stamps.items[i].name, answer->hash, answer->text, NULL});
+        VEC_ADD(arena, &parts,
+                {PART_STAMP, resolved->declared.stamps.items[i].name, answer->hash, .shown = answer->text});
     }
-    list_needs(plan, resolved->scope->job, arena, &parts);
+    list_needs(plan, resolved, arena, &parts);
+    const struct tree *tree = resolved->tree;
+    if (tree)
+        VEC_ADD(arena, &parts, {.kind = PART_TREE, .name = JOB_TREE, .hash = tree->set.sum});
     return parts;
 }
 
@@ -111,24 +124,23 @@ static struct hash finish(struct buf *packed)
 }
 
 /* Each kind is summed, so that the order in the recipe does not count, nor whether a file comes alone or in a set. */
-static struct hash run_key(struct plan *plan, struct arena *arena, const struct resolved *resolved)
+struct part_sums keys_sums(struct plan *plan, struct arena *arena, const struct resolved *resolved)
 {
-    struct hash sums[PART_KINDS] = {{{0}}};
+    struct part_sums sums = {0};
     struct parts parts = list_parts(plan, arena, resolved);
     VEC_EACH (part, &parts) {
         if (part->kind == PART_SET)
-            inputs_add_sum(&sums[PART_INPUT], part->hash);
+            inputs_add_sum(&sums.of[PART_INPUT], part->hash);
         else
-            inputs_add(&sums[part->kind], part->name, part->hash);
+            inputs_add(&sums.of[part->kind], part->name, part->hash);
     }
-    pack_hash(&plan->packed, resolved->command_hash);
-    for (size_t kind = 0; kind < PART_KINDS; kind++) {
-        if (!hash_is_zero(sums[kind])) {
-            pack_text(&plan->packed, part_labels[kind]);
-            pack_hash(&plan->packed, sums[kind]);
-        }
-    }
-    return finish(&plan->packed);
+    return sums;
+}
+
+static struct hash run_key(struct plan *plan, struct arena *arena, const struct resolved *resolved)
+{
+    struct part_sums sums = keys_sums(plan, arena, resolved);
+    return run_key_of(resolved->command_hash, &sums, &plan->packed);
 }
 
 static struct hash read_key(struct plan *plan, struct arena *arena, const struct resolved *resolved)
@@ -136,14 +148,14 @@ static struct hash read_key(struct plan *plan, struct arena *arena, const struct
     const struct job_scope *scope = resolved->scope;
     const struct target *target = graph_target(plan->graph, scope->job);
     struct buf *packed = &plan->packed;
-    pack_hash(packed, plan->targets[plan->graph->jobs.items[scope->job].target].read_source);
-    pack_value(packed, places_fold_value(&scope->places, arena, resolved->bindings));
+    pack_hash(packed, target->read->key);
+    pack_value(packed, paths_fold_value(&scope->paths, arena, resolved->bindings));
     pack_value(packed, resolved->lets);
     pack_number(packed, resolved->declared.has_outputs ? resolved->declared.outputs.len + 1 : 0);
     VEC_EACH (output, &resolved->declared.outputs) {
-        const char *inside = path_below(scope->places.dir, *output);
+        const char *inside = path_below(scope->paths.dir, *output);
         pack_number(packed, inside != NULL);
-        pack_text(packed, inside ? inside : places_name(&scope->places, arena, *output));
+        pack_text(packed, inside ? inside : paths_name(&scope->paths, arena, *output));
     }
     for (size_t i = 0; i < target->needs.len; i++) {
         if (target->needs.items[i].in_read_key) {
@@ -152,6 +164,8 @@ static struct hash read_key(struct plan *plan, struct arena *arena, const struct
             pack_hash(packed, needs_made(plan, scope->job, i));
         }
     }
+    VEC_EACH (service, &resolved->services)
+        pack_value(packed, value_get(graph_target(plan->graph, service->scope->job)->read->source, "failures"));
     return finish(packed);
 }
 
@@ -164,14 +178,33 @@ void keys_take(struct plan *plan, struct arena *arena, struct resolved *resolved
     resolved->read_key = read_key(plan, arena, resolved);
 }
 
+struct strings keys_own_words(const struct plan *plan, const struct index_entry *entry, struct arena *arena)
+{
+    struct strings own = {0};
+    VEC_EACH (file, &entry->files)
+        if (file->role == ROLE_OWN)
+            VEC_ADD(arena, &own, files_name(plan->store->files, file->id));
+    return own;
+}
+
+void keys_leave_out_own(struct plan *plan, const struct index_entry *entry, struct arena *arena,
+                        struct resolved *resolved)
+{
+    resolved->named.own = keys_own_words(plan, entry, arena);
+    if (resolved->named.own.len)
+        resolved->run_key = run_key(plan, arena, resolved);
+}
+
 static struct value hash_value(struct arena *arena, struct hash hash)
 {
     return value_text(arena_strdup(arena, hash_format(hash).text));
 }
 
-/* The content of `files` is in the job's folder, so the record has only its hashes. */
+/* The content of `files` is in the job's folder, so the record has only its hashes. Services are among the needs. */
 static struct value brief_command(struct arena *arena, struct value command)
 {
+    if (command.len && text_equal(command.fields[command.len - 1].name, "services"))
+        command.len--;
     struct field *fields = arena_copy(arena, command.fields, command.len * sizeof *fields);
     for (size_t i = 0; i < command.len; i++) {
         if (!text_equal(fields[i].name, "files"))
@@ -184,10 +217,17 @@ static struct value brief_command(struct arena *arena, struct value command)
     return value_map(fields, command.len);
 }
 
-static void show_part(const struct plan *plan, struct arena *arena, const struct part *part,
+/* A service is shown by its own parts, so that its clients' results can follow it to other names (plan/renaming.h). */
+static void show_part(struct plan *plan, struct arena *arena, const struct resolved *resolved, const struct part *part,
                       struct fields kinds[PART_KINDS])
 {
     struct field field = {part->name, hash_value(arena, part->hash)};
+    struct values services = {0};
+    VEC_EACH (service, &resolved->services)
+        if (ids_contain(&part->services, service->scope->job))
+            VEC_ADD(arena, &services, keys_parts(plan, arena, service));
+    if (services.len)
+        field.value = value_list(services.items, services.len);
     if (part->set && part->set->files.len <= INPUT_SET_SMALL) {
         struct value listing = inputs_listing(plan->store->files, &part->set->files, arena);
         for (size_t i = 0; i < listing.len; i++)
@@ -195,7 +235,7 @@ static void show_part(const struct plan *plan, struct arena *arena, const struct
         return;
     }
     if (part->set)
-        field.name = places_name(&plan->store->places, arena, part->name);
+        field.name = paths_name(&plan->store->paths, arena, part->name);
     if (part->shown)
         field.value = value_text(arena_printf(arena, "%s %s", field.value.text, part->shown));
     VEC_ADD(arena, &kinds[part->kind], field);
@@ -203,7 +243,7 @@ static void show_part(const struct plan *plan, struct arena *arena, const struct
 
 static struct value sorted_unique(struct fields *fields)
 {
-    VEC_SORT(fields, compare_fields);
+    fields_sort(fields->items, fields->len);
     size_t kept = 0;
     VEC_EACH (field, fields)
         if (!kept || !text_equal(fields->items[kept - 1].name, field->name))
@@ -216,7 +256,7 @@ struct value keys_parts(struct plan *plan, struct arena *arena, const struct res
     struct fields kinds[PART_KINDS] = {{0}}, all = {0};
     struct parts parts = list_parts(plan, arena, resolved);
     VEC_EACH (part, &parts)
-        show_part(plan, arena, part, kinds);
+        show_part(plan, arena, resolved, part, kinds);
     VEC_ADD(arena, &all, {"command", brief_command(arena, resolved->command_key)});
     if (resolved->executor_key.kind != VALUE_NULL)
         VEC_ADD(arena, &all, {"executor", resolved->executor_key});
@@ -224,4 +264,13 @@ struct value keys_parts(struct plan *plan, struct arena *arena, const struct res
         if (kinds[kind].len)
             VEC_ADD(arena, &all, {part_labels[kind], sorted_unique(&kinds[kind])});
     return value_map(all.items, all.len);
+}
+
+const char *keys_uses(const struct recipe *recipe, const struct limits *limits, struct arena *arena)
+{
+    struct strings uses = {0};
+    VEC_EACH (use, &limits->uses)
+        VEC_ADD(arena, &uses, arena_printf(arena, "%s=%u", recipe->resources.items[use->resource].name, use->amount));
+    strings_sort_unique(&uses);
+    return uses.len ? strings_join(arena, &uses, " ") : NULL;
 }

@@ -3,6 +3,8 @@
 #include "base/path.h"
 #include "base/text.h"
 #include "files/files.h"
+#include "plan/in_tree.h"
+#include "store/status.h"
 
 /* What a group came to. For a large one it is remembered, since many jobs may gather it. */
 struct gathering {
@@ -14,7 +16,7 @@ struct gathering {
 
 static bool is_waiting(const struct outcome *outcome)
 {
-    return !outcome->settled || (!outcome->passed && text_equal(outcome->status, "pending"));
+    return !outcome->settled || (!outcome->passed && status_is(outcome->status, STATUS_PENDING));
 }
 
 static struct gathering gather(const struct plan *plan, struct ids jobs)
@@ -23,6 +25,8 @@ static struct gathering gather(const struct plan *plan, struct ids jobs)
     VEC_EACH (job, &jobs) {
         const struct outcome *outcome = &plan->outcomes[*job];
         uint32_t *first = outcome->expected ? &gathering.expected : &gathering.unexpected;
+        if (plan->jobs[*job].state == JOB_UNCHOSEN && outcome->settled)
+            continue;
         if (is_waiting(outcome)) {
             gathering.waiting = true;
         } else if (outcome->passed) {
@@ -41,7 +45,7 @@ static struct gathering gathering_of(struct plan *plan, uint32_t group)
     if (jobs.len < 2)
         return gather(plan, jobs);
     if (!plan->gatherings)
-        plan->gatherings = ARENA_ARRAY(plan->arena, struct gathering *, plan->graph->groups.len);
+        plan->gatherings = xcalloc(plan->graph->groups.len, sizeof(struct gathering *));
     if (plan->gatherings[group])
         return *plan->gatherings[group];
     for (size_t i = jobs.len; i--;)
@@ -54,6 +58,7 @@ static struct gathering gathering_of(struct plan *plan, uint32_t group)
 
 void needs_forget(struct plan *plan)
 {
+    free((void *)plan->gatherings);
     plan->gatherings = NULL;
 }
 
@@ -67,20 +72,37 @@ static uint32_t blame(const struct gathering *gathering, bool partial)
     return gathering->unexpected != NO_ID ? gathering->unexpected : gathering->expected;
 }
 
+/* A client waits not for its services, but for all that those need. */
+static struct gathering gather_services(struct plan *plan, uint32_t group)
+{
+    struct gathering gathering = {.unexpected = NO_ID, .expected = NO_ID, .passed = 1};
+    struct ids services = graph_group(plan->graph, group);
+    VEC_EACH (service, &services) {
+        uint32_t cause;
+        gathering.waiting |= needs_check(plan, *service, &cause) == NEEDS_WAITING;
+        if (gathering.unexpected == NO_ID)
+            gathering.unexpected = cause;
+    }
+    return gathering;
+}
+
 enum readiness needs_check(struct plan *plan, uint32_t job, uint32_t *cause)
 {
     const struct target *target = graph_target(plan->graph, job);
     bool waiting = false;
     *cause = NO_ID;
     for (size_t i = 0; i < target->needs.len; i++) {
-        struct gathering gathering = gathering_of(plan, graph_needed(plan->graph, job, i));
-        uint32_t blamed = blame(&gathering, target->partial);
+        bool serves = target->needs.items[i].serves;
+        struct gathering gathering = (serves ? gather_services : gathering_of)(plan, graph_needed(plan->graph, job, i));
+        uint32_t blamed = blame(&gathering, target->partial && !serves);
         waiting |= gathering.waiting;
         if (blamed != NO_ID &&
             (*cause == NO_ID || (plan->outcomes[*cause].expected && !plan->outcomes[blamed].expected)))
             *cause = blamed;
     }
-    return *cause != NO_ID ? NEEDS_FAILED : waiting ? NEEDS_WAITING : NEEDS_READY;
+    if (*cause != NO_ID)
+        return NEEDS_FAILED;
+    return waiting ? NEEDS_WAITING : NEEDS_READY;
 }
 
 struct hash needs_made(struct plan *plan, uint32_t job, size_t need)
@@ -126,10 +148,10 @@ static bool add_rows(const struct plan *plan, uint32_t job, bool with_axes, stru
                      struct error *error)
 {
     const struct target *target = graph_target(plan->graph, job);
-    struct result_details details;
-    if (!plan_details(plan, job, arena, &details, error))
+    struct record record;
+    if (!plan_record(plan, job, arena, &record, error))
         return false;
-    struct value own = table_to_mappings(arena, &details.rows);
+    struct value own = table_to_mappings(arena, &record.rows);
     struct fields axes = with_axes ? axis_fields(plan->graph, job, arena) : (struct fields){0};
     for (size_t i = 0; i < own.len; i++)
         VEC_ADD(arena, rows, join_row(&axes, own.items[i], target->name, arena));
@@ -184,12 +206,14 @@ static bool admit(struct scope *scope, const char *path, struct error *error)
         return not_yet(path, NULL, error);
     struct arena arena = {0};
     struct files *files = plan->store->files;
-    files_observe(files, files_id(files, places_name(&files->places, &arena, path_tidy(&arena, path))));
+    uint32_t file = files_id_of_path(files, &arena, path_tidy(&arena, path));
+    files_observe(files, file);
+    in_tree_check_load(plan, ((struct job_scope *)scope)->job, file);
     arena_release(&arena);
     return true;
 }
 
-struct job_scope *needs_scope(struct plan *plan, uint32_t job, struct arena *arena)
+struct job_scope *plan_scope(struct plan *plan, uint32_t job, struct arena *arena)
 {
     struct job_scope *scope = job_scope_new(arena, plan->graph, job);
     scope->of_need = of_need;

@@ -14,6 +14,3 @@ struct hash needs_made(struct plan *plan, uint32_t job, size_t need);
 
 /* Call it when settled jobs have changed. */
 void needs_forget(struct plan *plan);
-
-/* The job's scope, with T.dir, T.log, T.rows and T.VALUE. What is not known yet is an ERROR_NOT_YET. */
-struct job_scope *needs_scope(struct plan *plan, uint32_t job, struct arena *arena);

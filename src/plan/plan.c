@@ -3,10 +3,15 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "expand/where.h"
 #include "files/input_sets.h"
+#include "files/words.h"
+#include "plan/needs.h"
+#include "plan/observed.h"
 #include "plan/stamps.h"
-#include "plan/words.h"
+#include "recipe/choosing.h"
 #include "store/index_entry.h"
+#include "store/status.h"
 
 static void release(void *object)
 {
@@ -14,15 +19,13 @@ static void release(void *object)
     map_release(&plan->outside_outputs);
     map_release(&plan->texts);
     buf_release(&plan->packed);
+    free(plan->outcomes);
+    free(plan->jobs);
+    needs_forget(plan);
 }
 
-struct ids plan_unit(const struct plan *plan, uint32_t *job)
-{
-    uint32_t pair = plan->graph->jobs.items[*job].pair;
-    return pair == NO_ID ? (struct ids){job, 1, 0} : graph_group(plan->graph, pair);
-}
-
-static bool select_target(struct plan *plan, uint32_t target, size_t *count, struct error *error)
+/* Of the jobs that the plan has not taken in yet. */
+static bool select_target(struct plan *plan, uint32_t target, bool force, size_t *count, struct error *error)
 {
     struct arena scratch = {0};
     bool ok = true;
@@ -30,9 +33,11 @@ static bool select_target(struct plan *plan, uint32_t target, size_t *count, str
     for (size_t i = 0; ok && i < jobs->len; i++, arena_reset(&scratch)) {
         uint32_t job = jobs->items[i];
         bool fits = true;
-        ok = !plan->selection.where || graph_job_fits(plan->graph, job, plan->selection.where, &scratch, &fits, error);
-        plan->outcomes[job].selected |= fits;
-        plan->jobs[job].forced |= fits && plan->selection.force;
+        if (job < plan->job_count)
+            continue;
+        ok = !plan->selection.where || where_fits(plan->graph, job, plan->selection.where, &scratch, &fits, error);
+        plan->jobs[job].picked |= fits;
+        plan->jobs[job].forced |= fits && force;
         *count += fits;
     }
     arena_release(&scratch);
@@ -43,50 +48,89 @@ static void select_group(struct plan *plan, uint32_t group, bool *visited)
 {
     struct ids jobs = group == NO_ID || visited[group] ? (struct ids){0} : graph_group(plan->graph, group);
     VEC_EACH (job, &jobs)
-        plan->outcomes[*job].selected = visited[group] = true;
+        plan->jobs[*job].picked = visited[group] = true;
 }
 
-static void select_needs(struct plan *plan)
+static void want_goal(const struct goal *goal, bool *wanted)
+{
+    VEC_EACH (target, &goal->targets)
+        wanted[*target] = true;
+    VEC_EACH (target, &goal->others)
+        wanted[*target] = true;
+}
+
+/* A job that is chosen by a goal needs that goal's targets. */
+static bool select_needs(struct plan *plan, struct error *error)
 {
     const struct graph *graph = plan->graph;
-    bool *visited = xcalloc(graph->groups.len, sizeof *visited);
-    for (size_t i = graph->recipe->target_order.len; i--;) {
-        uint32_t target = graph->recipe->target_order.items[i];
-        VEC_EACH (job, &graph->target_jobs[target])
-            if (plan->outcomes[*job].selected)
+    const struct recipe *recipe = graph->recipe;
+    bool *visited = xcalloc(graph->groups.len, sizeof *visited), *of_goal = xcalloc(recipe->targets.len, sizeof(bool));
+    bool ok = true;
+    for (size_t i = recipe->target_order.len; ok && i--;) {
+        uint32_t id = recipe->target_order.items[i];
+        const struct target *target = &recipe->targets.items[id];
+        bool any = false;
+        ok = !of_goal[id] || select_target(plan, id, false, &(size_t){0}, error);
+        VEC_EACH (job, &graph->target_jobs[id]) {
+            any |= plan->jobs[*job].picked;
+            if (plan->jobs[*job].picked)
                 select_group(plan, graph->jobs.items[*job].pair, visited);
-        VEC_EACH (job, &graph->target_jobs[target])
-            for (size_t need = 0; plan->outcomes[*job].selected && need < graph_target(graph, *job)->needs.len; need++)
+        }
+        VEC_EACH (job, &graph->target_jobs[id])
+            for (size_t need = 0; plan->jobs[*job].picked && need < target->needs.len; need++)
                 select_group(plan, graph_needed(graph, *job, need), visited);
+        if (any && target->best)
+            want_goal(&target->best->goal, of_goal);
+        if (any && target->is_late)
+            want_goal(&recipe->search->goal, of_goal);
     }
     free(visited);
+    free(of_goal);
+    return ok;
 }
 
-static bool select_jobs(struct plan *plan, struct error *error)
+static bool select_jobs(struct plan *plan, size_t *count, struct error *error)
 {
     const struct recipe *recipe = plan->graph->recipe;
-    size_t count = 0;
-    VEC_EACH (target, &plan->selection.targets)
-        if (!select_target(plan, *target, &count, error))
+    bool force = plan->selection.force, only_services = plan->selection.targets.len > 0;
+    VEC_EACH (target, &plan->selection.targets) {
+        only_services &= recipe->targets.items[*target].serves;
+        if (!select_target(plan, *target, force, count, error))
             return false;
+    }
+    if (only_services && plan->selection.for_run)
+        return FAIL(error, "a service starts only for its clients, so name a target that needs it");
     for (uint32_t target = 0; !plan->selection.targets.len && target < recipe->targets.len; target++)
-        if (recipe->targets.items[target].is_default && !select_target(plan, target, &count, error))
+        if (recipe->targets.items[target].is_default && !select_target(plan, target, force, count, error))
             return false;
-    if (!count && plan->selection.where)
-        return FAIL_AT(error, expr_position(plan->selection.where), "no job fits this condition");
-    select_needs(plan);
-    return true;
+    return select_needs(plan, error);
+}
+
+/* Gives the graph's new jobs their outcomes, and counts those that the selection names. */
+static bool take_in_jobs(struct plan *plan, size_t *count, struct error *error)
+{
+    const struct graph *graph = plan->graph;
+    bool ok = select_jobs(plan, count, error);
+    for (size_t job = plan->job_count; job < graph->jobs.len; job++) {
+        bool absent = choosing_decides(graph_target(graph, (uint32_t)job), graph->jobs.items[job].rep);
+        plan->outcomes[job] = (struct outcome){.status = status_names[STATUS_PENDING],
+                                               .cause = NO_ID,
+                                               .absent = absent,
+                                               .selected = plan->jobs[job].picked && !absent};
+    }
+    plan->job_count = graph->jobs.len;
+    return ok;
 }
 
 static void describe_targets(struct plan *plan)
 {
     const struct recipe *recipe = plan->graph->recipe;
     for (size_t i = 0; i < recipe->targets.len; i++) {
-        pack_value(&plan->packed, recipe->targets.items[i].read->source);
-        plan->targets[i].read_source = hash_bytes(plan->packed.data, plan->packed.len);
-        buf_truncate(&plan->packed, 0);
-        VEC_EACH (need, &recipe->targets.items[i].needs)
+        VEC_EACH (need, &recipe->targets.items[i].needs) {
             plan->targets[need->target].log_is_named |= need->names_log;
+            plan->targets[need->target].is_needed = true;
+            plan->targets[need->target].prepares |= !need->gathers;
+        }
     }
 }
 
@@ -100,28 +144,31 @@ struct plan *plan_new(struct arena *arena, const struct graph *graph, struct sto
         .store = store,
         .selection = *selection,
         .strictness = selection->for_run ? STRICT_RUN : STRICT_READ,
-        .outcomes = arena_alloc(arena, graph->jobs.len * sizeof(struct outcome)),
-        .jobs = ARENA_ARRAY(arena, struct job_plan, graph->jobs.len),
+        .outcomes = xcalloc(graph->jobs.cap, sizeof(struct outcome)),
+        .jobs = xcalloc(graph->jobs.cap, sizeof(struct job_plan)),
         .targets = ARENA_ARRAY(arena, struct target_plan, graph->recipe->targets.len),
-        .result_files = ARENA_ARRAY(arena, uint32_t, graph->cells.len),
+        .result_files = arena_alloc(arena, graph->cells.cap * sizeof(uint32_t)),
         .words = words_new(arena, store->files),
         .input_sets = input_sets_new(arena, store->files),
-        .stamps = stamps_new(arena, store->places.root),
+        .trees = trees_new(arena, store->files),
+        .stamps = stamps_new(arena, store->paths.root),
     };
     arena_defer(arena, release, plan);
-    for (size_t job = 0; job < graph->jobs.len; job++)
-        plan->outcomes[job] = (struct outcome){.status = "pending", .cause = NO_ID};
+    plan->observed = observed_new(plan);
     describe_targets(plan);
-    return select_jobs(plan, error) ? plan : NULL;
+    size_t count = 0;
+    bool ok =
+        take_in_jobs(plan, &count, error) &&
+        (count || !selection->where || FAIL_AT(error, expr_position(selection->where), "no job fits this condition"));
+    return ok ? plan : NULL;
 }
 
-void plan_look(struct plan *plan)
+static void look_at_cells(struct plan *plan, size_t first_job)
 {
     const struct graph *graph = plan->graph;
     struct files *files = plan->store->files;
-    files_look_ahead(files);
     struct buf name = {0};
-    for (size_t cell = 0; cell < graph->cells.len; cell++) {
+    for (size_t cell = plan->cell_count; cell < graph->cells.len; cell++) {
         buf_truncate(&name, 0);
         buf_puts(&name, "@/");
         buf_puts(&name, graph->cells.items[cell].name);
@@ -129,15 +176,63 @@ void plan_look(struct plan *plan)
         plan->result_files[cell] = graph->cells.items[cell].name[0] ? files_id(files, name.data) : NO_ID;
     }
     buf_release(&name);
-    for (size_t job = 0; job < graph->jobs.len; job++) {
+    plan->cell_count = graph->cells.len;
+    for (size_t job = first_job; job < graph->jobs.len; job++) {
         uint32_t file = plan->result_files[graph->jobs.items[job].cell];
         plan->jobs[job].cell_deleted = file != NO_ID && files_look(files, file)->kind == FILE_ABSENT;
     }
 }
 
+void plan_look(struct plan *plan)
+{
+    files_look_ahead(plan->store->files);
+    look_at_cells(plan, 0);
+}
+
+void plan_forget(struct plan *plan)
+{
+    needs_forget(plan);
+    if (plan->chooser)
+        plan->chooser->forget(plan->chooser);
+}
+
+bool plan_follow_graph(struct plan *plan, struct arena *arena, struct ids *reopened, struct error *error)
+{
+    size_t first_job = plan->job_count;
+    bool ok = take_in_jobs(plan, &(size_t){0}, error);
+    for (uint32_t job = 0; job < first_job; job++) {
+        struct outcome *outcome = &plan->outcomes[job];
+        if (outcome->selected || outcome->absent || !plan->jobs[job].picked)
+            continue;
+        outcome->selected = true;
+        if (outcome->settled && status_is(outcome->status, STATUS_PENDING)) {
+            outcome->settled = false;
+            VEC_ADD(arena, reopened, job);
+        }
+    }
+    look_at_cells(plan, first_job);
+    plan_forget(plan);
+    return ok;
+}
+
+void plan_set_chooser(struct plan *plan, struct chooser *chooser)
+{
+    plan->chooser = chooser;
+}
+
+struct chooser *plan_chooser(const struct plan *plan)
+{
+    return plan->chooser;
+}
+
+struct ruling plan_ruling(const struct plan *plan, uint32_t job)
+{
+    return plan->chooser ? plan->chooser->rule(plan->chooser, job) : ruling_of(RULING_TAKE);
+}
+
 static void set_outcome(struct plan *plan, uint32_t job, enum job_state state, struct outcome outcome)
 {
-    outcome.selected = plan->outcomes[job].selected;
+    outcome.selected = plan->jobs[job].picked && !outcome.absent;
     outcome.settled = plan->outcomes[job].settled;
     plan->outcomes[job] = outcome;
     plan->jobs[job].state = (uint8_t)state;
@@ -160,16 +255,16 @@ static const struct result *unfolded(struct plan *plan, uint32_t job, const stru
     if (!result->values.len && !result->reason)
         return result;
     struct arena scratch = {0};
-    struct places places = plan->store->places;
-    places.dir = store_path(plan->store, &scratch, graph_job_name(plan->graph, job, &scratch));
-    result->values = value_copy(plan->arena, places_unfold_value(&places, &scratch, result->values));
+    struct paths paths = plan->store->paths;
+    paths.dir = store_path(plan->store, &scratch, graph_job_name(plan->graph, job, &scratch));
+    result->values = value_copy(plan->arena, paths_unfold_value(&paths, &scratch, result->values));
     if (result->reason)
-        result->reason = arena_strdup(plan->arena, places_unfold(&places, &scratch, result->reason));
+        result->reason = arena_strdup(plan->arena, paths_unfold(&paths, &scratch, result->reason));
     arena_release(&scratch);
     return result;
 }
 
-void plan_adopt(struct plan *plan, uint32_t job, const struct entry *entry)
+void plan_set_result(struct plan *plan, uint32_t job, const struct index_entry *entry)
 {
     const struct result *result = unfolded(plan, job, &entry->result);
     set_outcome(plan, job, JOB_FRESH,
@@ -182,27 +277,108 @@ void plan_adopt(struct plan *plan, uint32_t job, const struct entry *entry)
                     .expected = result->expected,
                 });
     plan->jobs[job].made = entry->made;
+    observed_enter(plan, job, entry, false);
+}
+
+void plan_set_absent(struct plan *plan, uint32_t job, enum job_state state)
+{
+    set_outcome(plan, job, state,
+                (struct outcome){.status = status_names[STATUS_PENDING], .cause = NO_ID, .absent = true});
 }
 
 void plan_leave(struct plan *plan, uint32_t job, enum job_state state, const char *reason)
 {
     set_outcome(plan, job, state,
                 (struct outcome){
-                    .status = state == JOB_BLOCKED ? "blocked" : "pending",
+                    .status = status_names[state == JOB_BLOCKED ? STATUS_BLOCKED : STATUS_PENDING],
                     .reason = reason ? arena_strdup(plan->arena, reason) : NULL,
                     .cause = NO_ID,
                 });
 }
 
-void plan_skip(struct plan *plan, uint32_t job, uint32_t cause)
+void plan_set_skipped(struct plan *plan, uint32_t job, uint32_t cause)
 {
     struct arena scratch = {0};
     const struct outcome *blamed = &plan->outcomes[cause];
     const char *reason =
         arena_printf(plan->arena, "%s did not pass (%s)", graph_job_name(plan->graph, cause, &scratch), blamed->status);
-    set_outcome(plan, job, JOB_SKIPPED,
-                (struct outcome){.status = "skipped", .reason = reason, .cause = cause, .expected = blamed->expected});
+    set_outcome(
+        plan, job, JOB_SKIPPED,
+        (struct outcome){
+            .status = status_names[STATUS_SKIPPED], .reason = reason, .cause = cause, .expected = blamed->expected});
     arena_release(&scratch);
+}
+
+/* It has no `cause`, since a cell shows its cause's status, and nobody saw this one fail. */
+static void set_pruned(struct plan *plan, uint32_t job, uint32_t failure)
+{
+    plan_set_skipped(plan, job, failure);
+    plan->outcomes[job].cause = NO_ID;
+    plan->outcomes[job].reason = arena_printf(plan->arena, "pruned, since %s", plan->outcomes[job].reason);
+}
+
+void plan_take_result(struct plan *plan, const struct member *member)
+{
+    if (member->state == JOB_UNCHOSEN)
+        plan_set_absent(plan, member->job, JOB_UNCHOSEN);
+    else if (member->state == JOB_SKIPPED && member->blamed == NO_ID)
+        set_pruned(plan, member->job, member->ruling.job);
+    else if (member->state == JOB_SKIPPED)
+        plan_set_skipped(plan, member->job, member->blamed);
+    else
+        plan_set_result(plan, member->job, &member->entry);
+}
+
+void plan_restored(struct plan *plan, uint32_t job)
+{
+    plan->jobs[job].no_restore = true;
+    plan->jobs[job].cell_deleted = false;
+}
+
+void plan_reread_failed(struct plan *plan, uint32_t job)
+{
+    plan->jobs[job].must_run = plan->jobs[job].no_restore = true;
+}
+
+void plan_settle(struct plan *plan, uint32_t job)
+{
+    plan->jobs[job].puts_back = false;
+    plan->outcomes[job].settled = true;
+}
+
+struct input_sets *plan_input_sets(struct plan *plan)
+{
+    return plan->input_sets;
+}
+
+void plan_share_stamps(struct plan *plan, struct stamps *stamps)
+{
+    plan->stamps = stamps;
+}
+
+struct stamps *plan_stamps(struct plan *plan)
+{
+    return plan->stamps;
+}
+
+bool plan_may_repeat(const struct plan *plan, uint32_t job)
+{
+    return plan->jobs[job].forced || plan->jobs[job].cell_deleted || plan->selection.retry_failed;
+}
+
+bool plan_is_forced(const struct plan *plan, uint32_t job)
+{
+    return plan->jobs[job].forced;
+}
+
+bool plan_cell_was_deleted(const struct plan *plan, uint32_t job)
+{
+    return plan->jobs[job].cell_deleted;
+}
+
+uint32_t plan_cell_file(const struct plan *plan, uint32_t cell)
+{
+    return plan->result_files[cell];
 }
 
 const struct graph *plan_graph(const struct plan *plan)
@@ -238,28 +414,30 @@ bool plan_has_record(const struct plan *plan, uint32_t job)
     return exists;
 }
 
-/* An axis may come from the environment or from files, which the recipe's digest does not cover. */
 static void pack_cells(const struct graph *graph, struct buf *out)
 {
-    for (size_t axis = 0; axis < graph->recipe->axes.len; axis++)
-        pack_value(out, value_list(graph->axis_values[axis].items, graph->axis_values[axis].len));
-    VEC_EACH (cell, &graph->cells)
-        buf_add(out, cell->name, strlen(cell->name) + 1);
+    graph_digest_axes(graph, out);
+    for (size_t nth = 0; nth < graph->cells.len; nth++) {
+        const char *name = graph->cells.items[graph_nth_cell(graph, nth)].name;
+        buf_add(out, name, strlen(name) + 1);
+    }
 }
 
 struct hash plan_digest(const struct plan *plan)
 {
     struct buf all = {0};
     pack_hash(&all, plan->graph->recipe->digest);
-    pack_text(&all, plan->store->places.root);
-    pack_text(&all, plan->store->places.output);
+    pack_text(&all, plan->store->paths.root);
+    pack_text(&all, plan->store->paths.output);
     pack_cells(plan->graph, &all);
-    for (size_t job = 0; job < plan->graph->jobs.len; job++) {
-        const struct outcome *outcome = &plan->outcomes[job];
-        pack_fixed(&all, outcome->result ? outcome->result->id ^ outcome->stale : 0);
-        if (!outcome->result) {
-            pack_text(&all, outcome->status);
-            pack_text(&all, outcome->reason);
+    for (size_t target = 0; target < plan->graph->recipe->targets.len; target++) {
+        VEC_EACH (job, &plan->graph->target_jobs[target]) {
+            const struct outcome *outcome = &plan->outcomes[*job];
+            pack_fixed(&all, outcome->result ? outcome->result->id ^ outcome->stale : outcome->absent);
+            if (!outcome->result) {
+                pack_text(&all, outcome->status);
+                pack_text(&all, outcome->reason);
+            }
         }
     }
     struct hash digest = hash_bytes(all.data, all.len);

@@ -32,12 +32,15 @@ enum job_state {
     JOB_RUN,
     JOB_SKIPPED,
     JOB_BLOCKED,
+    JOB_UNCHOSEN, /* results have shown that it is not needed */
 };
 
 /* The rest are for after plan_survey. */
 enum job_state plan_state(const struct plan *plan, uint32_t job);
 /* Whether the job's folder has a record, current or not. So a JOB_RUN job with one is stale, and without one is new. */
 bool plan_has_record(const struct plan *plan, uint32_t job);
+/* Whether the job is a service, and one of its clients has yet to run. */
+bool plan_service_will_start(const struct plan *plan, uint32_t job);
 /* Why a job is not fresh, a printable line for each cause: "src/a.c changed", "the variable MODE changed from a to b".
  * Jobs that are stale for one cause get the same line. */
 bool plan_explain(struct plan *plan, uint32_t job, struct arena *arena, struct strings *causes, struct error *error);
@@ -46,5 +49,7 @@ bool plan_preview(struct plan *plan, uint32_t job, struct arena *arena, struct c
 /* The files that the job's freshness depends on, sorted, as they would be typed in the root: its program, words,
  * inputs, and its record's depfile. */
 bool plan_tracked(struct plan *plan, uint32_t job, struct arena *arena, struct strings *files, struct error *error);
+/* The sentence of plan_revisions for the job's checkout, or NULL. */
+const char *plan_job_revision(struct plan *plan, uint32_t job, struct arena *arena);
 /* For --stale: gives each job that has no current result its last one, if it has any, marked as stale. */
 bool plan_take_stale(struct plan *plan, struct error *error);

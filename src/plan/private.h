@@ -1,23 +1,30 @@
-/* The inside of a plan, for plan/ and run/. */
+/* The inside of a plan, for plan/ alone. */
 #pragma once
 
 #include "base/map.h"
-#include "plan/plan.h"
+#include "plan/decide.h"
 
 struct job_plan {
     struct hash made;   /* once it has a result */
     const char *folder; /* where its result is, if that is not its own folder */
     uint8_t state;
     bool has_record : 1;
+    bool picked : 1; /* the selection has it, so it is selected unless it is absent */
     bool forced : 1;
     bool cell_deleted : 1; /* its cell has no result.json */
+    bool unneeded : 1;     /* a service that has an outcome only because no client had to run */
+    bool wanted : 1;       /* a service with a client that has yet to run */
     bool no_restore : 1;
+    bool puts_back : 1;
+    bool has_run : 1;  /* in this run */
     bool must_run : 1; /* reading it again has been tried */
 };
 
 struct target_plan {
-    struct hash read_source;
     bool log_is_named;
+    bool is_needed;
+    bool prepares;      /* a target needs it and does not gather it */
+    bool is_seen_whole; /* its last job of this run was observed in full */
 };
 
 /* Which results a decision takes as current. */
@@ -33,6 +40,8 @@ struct plan {
     struct store *store;
     struct selection selection;
     enum strictness strictness;
+    struct chooser *chooser;      /* or NULL */
+    size_t job_count, cell_count; /* of the graph, when the plan last took it in */
 
     struct outcome *outcomes;
     struct job_plan *jobs;
@@ -43,38 +52,37 @@ struct plan {
     struct words *words;
     struct input_sets *input_sets;
     struct stamps *stamps;
+    struct observed *observed;
+    struct trees *trees;
+    struct takeover *takeover; /* made when it is first needed */
 
+    struct strings
+        own_paths; /* output folders, the recipe's files and its tables, which are no part of a working tree */
     struct map outside_outputs;
     struct ids outside_makers;
     struct map texts;  /* of results: statuses, hosts and devices */
     struct buf packed; /* for whatever is being hashed */
+    uint64_t id;       /* tells its services from those of other runs; 0 until it is needed */
     bool blind;        /* no value of any job's is known: see resolve.c */
 };
 
-/* Starts the looks at the known files, and finds the cells whose result.json is missing. */
-void plan_look(struct plan *plan);
+/* As plan_resolve for a job that may not be ready: fills what can be known, and no keys. */
+bool resolve_preview(struct plan *plan, uint32_t job, struct arena *arena, struct resolved *resolved,
+                     struct error *error);
 
-/* The jobs that are decided together with this one: its pair, or else just *job. */
-struct ids plan_unit(const struct plan *plan, uint32_t *job);
+/* Whether the job's `ignore` covers a file, which is given by its name in the table of files. */
+bool resolve_ignores(const struct plan *plan, const struct resolved *resolved, const char *name, struct arena *arena);
+/* The files that a job's freshness depends on: its own, and those that `entry` says it read, if there is one. */
+struct ids resolve_list_files(struct plan *plan, const struct resolved *resolved, const struct index_entry *entry,
+                              struct arena *arena);
 
-/* The folder that holds the job's result, as an absolute path. */
-const char *plan_result_dir(const struct plan *plan, uint32_t job, struct arena *arena);
-
-struct entry;
-struct record;
-/* The record behind a job's outcome, which must have a result. */
-bool plan_record(const struct plan *plan, uint32_t job, struct arena *arena, struct record *record,
-                 struct error *error);
+/* Of all the job's large input sets, as of one; zero if it has none. */
+struct file_stat resolve_large_inputs(const struct resolved *resolved);
 
 /* These set a job's outcome and state, and do not settle it. */
-void plan_adopt(struct plan *plan, uint32_t job, const struct entry *entry);
-/* `reason` is copied, and may be NULL. */
-void plan_leave(struct plan *plan, uint32_t job, enum job_state state, const char *reason);
-void plan_skip(struct plan *plan, uint32_t job, uint32_t cause);
+void plan_set_result(struct plan *plan, uint32_t job, const struct index_entry *entry);
+void plan_set_skipped(struct plan *plan, uint32_t job, uint32_t cause);
+void plan_set_absent(struct plan *plan, uint32_t job, enum job_state state);
 
-/* Whether the job's command goes to a cluster's scheduler. */
-static inline bool plan_is_submitted(const struct plan *plan, uint32_t job)
-{
-    const struct target *target = graph_target(plan->graph, job);
-    return plan->graph->recipe->executor == EXECUTOR_SLURM && target->has_command && !target->local;
-}
+/* Call it when settled jobs have changed, or the graph has. */
+void plan_forget(struct plan *plan);

@@ -1,13 +1,15 @@
-/* Runs each distinct stamp command once, and remembers what it printed. */
+/* Runs each distinct stamp command once, one at a time, and remembers what it printed. */
 #pragma once
 
 #include "base/hash.h"
 #include "base/map.h"
 #include "expand/expand.h"
+#include "worker/worker.h"
 
 struct stamp_answer {
     const char *name; /* the first that it was asked for by */
-    bool failed;
+    struct strings argv;
+    bool pending, failed;
     const char *text; /* the start of its output, or why it failed */
     struct hash hash;
 };
@@ -15,12 +17,17 @@ struct stamp_answer {
 struct stamps {
     struct arena *arena;
     const char *root;
-    /* Optional: asked while a command runs, and says whether to end it. */
+    /* Optional: says whether to end the command that runs, and to start no other. */
     bool (*interrupted)(void);
+    bool in_background; /* stamps_ask does not wait */
     struct map commands;
-    VEC(const struct stamp_answer *) answers;
+    VEC(struct stamp_answer *) answers;
+    size_t answered;
+    struct worker worker; /* runs while an answer is pending, so that the command is contained like any job */
 };
 
 /* It lives as long as the arena. */
 struct stamps *stamps_new(struct arena *arena, const char *root);
 const struct stamp_answer *stamps_ask(struct stamps *stamps, const struct stamp *stamp);
+/* Once the worker's socket is readable: takes the answer, and starts the next command. */
+void stamps_collect(struct stamps *stamps);

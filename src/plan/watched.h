@@ -1,8 +1,8 @@
 /* What a plan's decisions rest on outside the output folder, and how each thing was when the plan last looked. */
 #pragma once
 
+#include "files/trees.h"
 #include "plan/plan.h"
-#include "files/files.h"
 
 /* Paths and patterns are absolute, and last only for the call. */
 struct watched_visitor {
@@ -11,6 +11,8 @@ struct watched_visitor {
     void (*file)(void *context, const char *path, const struct file *file, bool is_output);
     /* A folder or glob of `inputs`, with the files that it stood for. Those are visited one by one too. */
     void (*set)(void *context, const char *pattern, const struct strings *ignore, const struct strings *paths);
+    /* A working tree, whose files are visited too. */
+    void (*tree)(void *context, const struct tree *tree);
 };
 
 void plan_each_watched(const struct plan *plan, const struct watched_visitor *visitor);

@@ -1,5 +1,3 @@
-#include "recipe/axes.h"
-
 #include "base/map.h"
 #include "base/text.h"
 #include "recipe/keys.h"
@@ -165,12 +163,7 @@ static bool pick_cases(struct setting_keys *keys, struct arena *arena, struct er
             found++;
         if (found == keys->cases.len) {
             error_set(error, "the axis '%s' has no case '%s'", keys->name, name);
-            const char *nearest = text_nearest(name, keys->cases.items, keys->cases.len);
-            const char *valid = strings_join(arena, &keys->cases, ", ");
-            if (nearest)
-                error_hint(error, "did you mean '%s'? Valid: %s", nearest, valid);
-            else
-                error_hint(error, "valid: %s", valid);
+            error_suggest(error, name, keys->cases.items, keys->cases.len);
             return false;
         }
         VEC_ADD(arena, &keys->picked, found);
@@ -188,6 +181,29 @@ bool axis_settle(const struct recipe *recipe, struct setting_keys *keys, struct 
     if (!keys->given && keys->cases.len)
         keys->values = value_from_strings(arena, &keys->cases);
     return !keys->cases.len || pick_cases(keys, arena, error);
+}
+
+bool recipe_axis_admits(const struct recipe *recipe, uint32_t axis, struct value value)
+{
+    const struct setting_keys *keys = recipe->axes.items[axis].keys;
+    struct error ignored;
+    if (keys->cases.len)
+        return value.kind == VALUE_TEXT && strings_contain(&keys->cases, value.text);
+    return setting_check_bounds(keys, value, &ignored);
+}
+
+void recipe_widen_axis(struct recipe *recipe, uint32_t axis, struct value values)
+{
+    struct setting_keys *keys = recipe->axes.items[axis].keys;
+    struct error impossible;
+    keys->given = true;
+    keys->values = values;
+    keys->picked = (struct ids){0};
+    if (keys->cases.len)
+        pick_cases(keys, recipe->keys->arena, &impossible);
+    VEC_EACH (target, &recipe->targets)
+        if (target->paired == axis)
+            target->paired = NO_ID;
 }
 
 /* The only case that sets the field; NO_ID if there are more, or none. */

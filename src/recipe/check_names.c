@@ -5,7 +5,7 @@
 /* How a name is reached. */
 enum { COMPUTED_WITH = 1, INSIDE_BINDING = 2 };
 
-struct walk {
+struct name_walk {
     struct recipe *recipe;
     struct arena *arena;
     const struct site *site;
@@ -16,7 +16,7 @@ struct walk {
 };
 
 /* Reports a fault at the use in the site's own formula, which is the one that can be changed for this site alone. */
-static bool refuse(const struct walk *walk, const struct name_use *use, const char *message)
+static bool refuse(const struct name_walk *walk, const struct name_use *use, const char *message)
 {
     if (use == walk->outermost)
         return FAIL_AT(walk->error, use->at, "%s", message);
@@ -24,14 +24,14 @@ static bool refuse(const struct walk *walk, const struct name_use *use, const ch
                    use->at.source->path, use->at.line);
 }
 
-static bool refuse_here(const struct walk *walk, const struct name_use *use, const char *why)
+static bool refuse_here(const struct name_walk *walk, const struct name_use *use, const char *why)
 {
     refuse(walk, use, arena_printf(walk->arena, "%s cannot use '%s'", walk->what, use->name));
     error_hint(walk->error, "%s", why);
     return false;
 }
 
-static bool check_axis(const struct walk *walk, const struct name *name, const struct name_use *use)
+static bool check_axis(const struct name_walk *walk, const struct name *name, const struct name_use *use)
 {
     const struct site *site = walk->site;
     if (site->allowed.axes & axis_bit(name->index))
@@ -47,7 +47,8 @@ static bool check_axis(const struct walk *walk, const struct name *name, const s
     return false;
 }
 
-static bool check_device(const struct walk *walk, const struct name *name, const struct name_use *use, unsigned how)
+static bool check_device(const struct name_walk *walk, const struct name *name, const struct name_use *use,
+                         unsigned how)
 {
     const struct site *site = walk->site;
     if (!walk->recipe->resources.items[name->index].keys->devices)
@@ -69,13 +70,41 @@ static bool check_device(const struct walk *walk, const struct name *name, const
     return refuse_here(walk, use, arena_printf(walk->arena, "add '%s' to the target's 'uses'", use->name));
 }
 
-static bool check_field_of_target(const struct walk *walk, const struct target *target, const struct name_use *use)
+static bool check_port(const struct name_walk *walk, const struct name_use *use, unsigned how)
 {
+    if (walk->site->role == ROLE_DEFINITION)
+        return true;
+    if (!walk->site->target || !(walk->site->allowed.flags & REACH_DEVICE))
+        return refuse_here(walk, use, "a port is known only to 'run', 'shell', 'env', 'files' and 'serve'");
+    if (!(how & COMPUTED_WITH))
+        return true;
+    refuse(walk, use, "a port can only be substituted, not computed with");
+    error_hint(walk->error, "it is chosen when the job starts, and must not change the result");
+    return false;
+}
+
+static bool check_field_of_service(const struct name_walk *walk, const struct target *service,
+                                   const struct name_use *use)
+{
+    if (use->field && (text_equal(use->field, "dir") || text_equal(use->field, "port")))
+        return true;
+    error_at(walk->error, use->at, "of the service '%s', other jobs can use only ${%s.port} and ${%s.dir}",
+             service->name, service->name, service->name);
+    error_hint(walk->error, "what it prints during a client is in that client's folder, as %s.log", service->name);
+    return false;
+}
+
+static bool check_field_of_target(const struct name_walk *walk, const struct target *target, const struct name_use *use)
+{
+    if (target->serves && walk->site->role != ROLE_DEFINITION)
+        return check_field_of_service(walk, target, use);
     struct strings fields = {0};
     VEC_ADD(walk->arena, &fields, "dir");
+    if (target->serves)
+        VEC_ADD(walk->arena, &fields, "port");
     if (target->has_command)
         VEC_ADD(walk->arena, &fields, "log");
-    if (target->read->has_rows)
+    if (target->read->rows)
         VEC_ADD(walk->arena, &fields, "rows");
     VEC_EACH (value, &target->read->values)
         VEC_ADD(walk->arena, &fields, value->name);
@@ -83,7 +112,10 @@ static bool check_field_of_target(const struct walk *walk, const struct target *
         return true;
     if (use->field) {
         error_at(walk->error, use->at, "the target '%s' has no '%s'", target->name, use->field);
-        error_suggest(walk->error, use->field, fields.items, fields.len);
+        if (text_equal(use->field, "port"))
+            error_hint(walk->error, "to keep it up as a service, give it 'serve: true'");
+        else
+            error_suggest(walk->error, use->field, fields.items, fields.len);
     } else {
         error_at(walk->error, use->at, "'%s' is a target, and has no value by itself", target->name);
         error_hint(walk->error, "write ${%s.dir}, with the braces; it has: %s", target->name,
@@ -97,11 +129,13 @@ struct need *target_need(struct recipe *recipe, struct target *target, uint32_t 
     VEC_EACH (need, &target->needs)
         if (need->target == needed)
             return need;
-    VEC_ADD(recipe->keys->arena, &target->needs, (struct need){.target = needed, .at = at});
+    VEC_ADD(recipe->keys->arena, &target->needs,
+            (struct need){.target = needed, .serves = recipe->targets.items[needed].serves, .at = at});
     return &target->needs.items[target->needs.len - 1];
 }
 
-static bool check_target(const struct walk *walk, const struct name *name, const struct name_use *use)
+static bool check_target(const struct name_walk *walk, const struct name *name, const struct name_use *use,
+                         unsigned how)
 {
     const struct site *site = walk->site;
     const struct target *needed = &walk->recipe->targets.items[name->index];
@@ -118,6 +152,13 @@ static bool check_target(const struct walk *walk, const struct name *name, const
         return false;
     }
     struct need *need = target_need(walk->recipe, site->target, name->index, walk->outermost->at);
+    if (needed->serves) {
+        /* The ports of several instances are a list, which only a function can make text of. */
+        bool is_port = text_equal(use->field, "port"), is_list = !axes_cover(site->target->axes, needed->axes);
+        need->in_run_key = true;
+        need->names_port |= is_port;
+        return !is_port || check_port(walk, use, is_list ? 0 : how);
+    }
     if (site->role == ROLE_READING || site->role == ROLE_OUTPUTS) {
         need->in_read_key = true;
     } else {
@@ -127,17 +168,17 @@ static bool check_target(const struct walk *walk, const struct name *name, const
     return true;
 }
 
-static bool refuse_early_result(const struct walk *walk, const struct name_use *use)
+static bool refuse_early_result(const struct name_walk *walk, const struct name_use *use)
 {
     return refuse_here(walk, use, "it is known only once the job has run, to the keys that read its result");
 }
 
-static bool check_value(const struct walk *walk, const struct name *name, const struct name_use *use)
+static bool check_value(const struct name_walk *walk, const struct name *name, const struct name_use *use)
 {
     const struct target *target = walk->site->target;
     if (walk->site->role == ROLE_DEFINITION)
         return true;
-    if (target && read_plan_gives(target->read, use->name))
+    if (target && rules_give(target->read, use->name))
         return refuse_early_result(walk, use);
     const char *owner = walk->recipe->targets.items[name->index].name;
     refuse(walk, use, arena_printf(walk->arena, "'%s' is a value of the target '%s'", use->name, owner));
@@ -159,10 +200,10 @@ static bool is_given_somewhere(const struct recipe *recipe, const char *text)
     return node_get(recipe->reports, text) != NULL;
 }
 
-static bool check_unknown(const struct walk *walk, const struct name_use *use)
+static bool check_unknown(const struct name_walk *walk, const struct name_use *use)
 {
     const struct site *site = walk->site;
-    bool is_read = site->target && read_plan_gives(site->target->read, use->name);
+    bool is_read = site->target && rules_give(site->target->read, use->name);
     if (site->role == ROLE_DEFINITION && (site->target ? is_read : is_given_somewhere(walk->recipe, use->name)))
         return true;
     if (is_read)
@@ -176,7 +217,7 @@ static bool check_unknown(const struct walk *walk, const struct name_use *use)
     return false;
 }
 
-static bool check_variable(struct walk *walk, const struct name_use *use, unsigned how)
+static bool check_variable(struct name_walk *walk, const struct name_use *use, unsigned how)
 {
     if (!use->field) {
         error_at(walk->error, use->at, "'env' needs the name of a variable");
@@ -192,7 +233,7 @@ static bool check_variable(struct walk *walk, const struct name_use *use, unsign
     return true;
 }
 
-static bool check_name(struct walk *walk, const struct name *name, const struct name_use *use, unsigned how)
+static bool check_name(struct name_walk *walk, const struct name *name, const struct name_use *use, unsigned how)
 {
     switch (name->kind) {
     case NAME_FIELD:
@@ -201,9 +242,13 @@ static bool check_name(struct walk *walk, const struct name *name, const struct 
     case NAME_AXIS:
         return check_axis(walk, name, use);
     case NAME_TARGET:
-        return check_target(walk, name, use);
+        return check_target(walk, name, use, how);
     case NAME_RESOURCE:
         return check_device(walk, name, use, how);
+    case NAME_PORT:
+        if (walk->site->target && walk->site->role != ROLE_DEFINITION)
+            walk->site->target->keys->uses.port = true;
+        return check_port(walk, use, how);
     case NAME_VALUE:
         return check_value(walk, name, use);
     case NAME_ENV:
@@ -218,10 +263,10 @@ static bool check_name(struct walk *walk, const struct name *name, const struct 
     }
 }
 
-static bool add_binding(const struct walk *walk, const struct name *name, const struct name_use *use)
+static bool add_binding(const struct name_walk *walk, const struct name *name, const struct name_use *use)
 {
     struct target_uses *uses = &walk->site->target->keys->uses;
-    struct binding binding = {use->name, *use};
+    struct outside_name binding = {use->name, *use};
     if (name->kind == NAME_TARGET || name->kind == NAME_ENV)
         binding.label = arena_printf(walk->arena, "%s.%s", use->name, use->field);
     else
@@ -237,7 +282,7 @@ static bool add_binding(const struct walk *walk, const struct name *name, const 
     return true;
 }
 
-static void note_unkeyed(const struct walk *walk, const struct name_use *use)
+static void note_unkeyed(const struct name_walk *walk, const struct name_use *use)
 {
     struct name_uses *unkeyed = &walk->site->target->keys->uses.unkeyed;
     VEC_EACH (known, unkeyed)
@@ -246,9 +291,9 @@ static void note_unkeyed(const struct walk *walk, const struct name_use *use)
     VEC_ADD(walk->arena, unkeyed, (struct name_use){.name = use->name, .at = use->at});
 }
 
-static bool follow(struct walk *walk, const struct name_use *use, unsigned how);
+static bool follow(struct name_walk *walk, const struct name_use *use, unsigned how);
 
-static bool follow_definition(struct walk *walk, const struct name *name, unsigned how)
+static bool follow_definition(struct name_walk *walk, const struct name *name, unsigned how)
 {
     uint8_t *seen = &walk->seen[name - walk->site->names->items];
     if (name->fixed || *seen & 1U << how)
@@ -265,11 +310,11 @@ static bool follow_definition(struct walk *walk, const struct name *name, unsign
     return true;
 }
 
-static bool follow(struct walk *walk, const struct name_use *use, unsigned how)
+static bool follow(struct name_walk *walk, const struct name_use *use, unsigned how)
 {
     const struct site *site = walk->site;
     bool is_read = site->role == ROLE_READING && !(how & INSIDE_BINDING);
-    if (is_read && read_plan_gives(site->target->read, use->name))
+    if (is_read && rules_give(site->target->read, use->name))
         return true;
     const struct name *name = names_find(site->names, use->name);
     if (!name)
@@ -292,7 +337,8 @@ static bool follow_all(struct recipe *recipe, const struct site *site, const str
 {
     if (!uses->len)
         return true;
-    struct walk walk = {.recipe = recipe, .arena = recipe->keys->arena, .site = site, .what = what, .error = error};
+    struct name_walk walk = {
+        .recipe = recipe, .arena = recipe->keys->arena, .site = site, .what = what, .error = error};
     walk.seen = site->role == ROLE_DEFINITION ? NULL : xcalloc(site->names->len, sizeof *walk.seen);
     bool ok = true;
     for (size_t i = 0; ok && i < uses->len; i++) {
@@ -303,13 +349,13 @@ static bool follow_all(struct recipe *recipe, const struct site *site, const str
     return ok;
 }
 
-bool scrutinize_uses(struct recipe *recipe, const struct site *site, const struct name_uses *uses, const char *what,
+bool check_name_uses(struct recipe *recipe, const struct site *site, const struct name_uses *uses, const char *what,
                      struct error *error)
 {
     return follow_all(recipe, site, uses, 0, what, error);
 }
 
-bool scrutinize(struct recipe *recipe, const struct site *site, struct formula *formula, struct error *error)
+bool check_names(struct recipe *recipe, const struct site *site, struct formula *formula, struct error *error)
 {
     if (!formula)
         return true;

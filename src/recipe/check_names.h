@@ -9,7 +9,7 @@ enum role {
     ROLE_COMMAND,     /* part of the run key's command */
     ROLE_ENVIRONMENT, /* the same, and may extend a PATH */
     ROLE_OUTPUTS,     /* in the read key, but evaluated like the rest */
-    ROLE_READING,     /* the read plan */
+    ROLE_READING,     /* the rules */
     ROLE_DEFINITION,  /* a `let`, default or field by itself: anything that some place could give it will do */
 };
 
@@ -25,9 +25,9 @@ struct site {
 };
 
 /* Also sets the formula's reach. A NULL formula is fine. */
-bool scrutinize(struct recipe *recipe, const struct site *site, struct formula *formula, struct error *error);
+bool check_names(struct recipe *recipe, const struct site *site, struct formula *formula, struct error *error);
 /* `what` names the keys that the uses come from. */
-bool scrutinize_uses(struct recipe *recipe, const struct site *site, const struct name_uses *uses, const char *what,
+bool check_name_uses(struct recipe *recipe, const struct site *site, const struct name_uses *uses, const char *what,
                      struct error *error);
 
 /* The target's need on another, which is added if it is new. */

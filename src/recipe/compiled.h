@@ -38,8 +38,10 @@ struct setting_keys {
 
     /* Set by recipe_finish. Null where there is no bound. */
     struct value least, most, allowed;
-    struct value values; /* of an axis that was given or has cases, in place of `value`; else null */
-    struct ids picked;   /* the case that each of those stands for */
+    /* Of an axis that was given or has cases, in place of `value`. The first graph adds those of the other axes that
+     * depend on none. Else null. */
+    struct value values;
+    struct ids picked; /* the case that each of those stands for */
 };
 
 struct resource_keys {
@@ -59,10 +61,15 @@ enum target_key {
     KEY_STREAM,
     KEY_ALWAYS,
     KEY_LOCAL,
+    KEY_OBSERVE,
     KEY_SAME_AS,
+    KEY_CLIENTS,
     KEY_USES,
     KEY_RUN,
     KEY_SHELL,
+    KEY_RESET,
+    KEY_READY,
+    KEY_STOP,
     KEY_CWD,
     KEY_DEFAULT_ENV,
     KEY_ENV,
@@ -73,7 +80,9 @@ enum target_key {
     KEY_DEPFILE,
     KEY_TIMEOUT,
     KEY_STALL,
+    KEY_GRACE,
     KEY_SLURM,
+    KEY_CHECKOUT,
     KEY_DEFAULT_INPUTS,
     KEY_INPUTS,
     KEY_DEFAULT_IGNORE,
@@ -88,8 +97,8 @@ struct stamp_key {
     struct formula *command;
 };
 
-/* An outside name of a read plan, and what struct reading calls it. */
-struct binding {
+/* An outside name of the rules, and what struct reading calls it. */
+struct outside_name {
     const char *label;
     struct name_use use;
 };
@@ -99,8 +108,9 @@ struct target_uses {
     struct name_uses unkeyed; /* the `keyed: false` parameters that its command uses */
     /* The variables ending in PATH that its `env` substitutes, and those that it computes with. */
     struct strings search_paths, computed_paths;
-    VEC(struct binding) bindings;
-    VEC(const struct name *) result_lets; /* those that its read plan uses, and that use what reading gives */
+    bool port; /* the built-in one */
+    VEC(struct outside_name) bindings;
+    VEC(const struct name *) result_lets; /* those that its rules uses, and that use what reading gives */
 };
 
 struct target_keys {
@@ -108,6 +118,7 @@ struct target_keys {
     const struct names *names;
     struct formulas where;
     struct formula *of[TARGET_KEY_COUNT];
+    const char *ready_match;      /* or NULL */
     VEC(struct stamp_key) stamps; /* by name */
     struct target_uses uses;
 };

@@ -8,11 +8,12 @@ enum {
     REACH_CELL = 1 << 0,    /* the cell's name */
     REACH_JOB = 1 << 1,     /* dir or rep */
     REACH_TARGET = 1 << 2,  /* T.dir and the like */
-    REACH_DEVICE = 1 << 3,  /* a resource's device */
+    REACH_DEVICE = 1 << 3,  /* a resource's device, or a port: chosen as the job starts */
     REACH_RESULT = 1 << 4,  /* what reading a result gives, or another name that only some scopes have */
     REACH_UNKEYED = 1 << 5, /* a `keyed: false` parameter */
     REACH_FILES = 1 << 6,   /* a function that looks at the file system */
     REACH_PATH = 1 << 7,    /* a variable of the environment whose name ends in PATH */
+    REACH_REP = 1 << 8,     /* rep, which is REACH_JOB too */
     REACH_VARYING = REACH_CELL | REACH_JOB | REACH_TARGET | REACH_DEVICE | REACH_RESULT,
     REACH_OUTSIDE_KEY = REACH_DEVICE | REACH_UNKEYED,
 };

@@ -1,11 +1,12 @@
 #include "recipe/include.h"
 
+#include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "base/read_hook.h"
 #include "base/text.h"
-#include "base/witness.h"
-#include "recipe/keys.h"
 #include "format/yaml.h"
+#include "recipe/keys.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -17,7 +18,7 @@ struct entries {
     VEC_FIELDS(struct node_entry);
 };
 
-struct reader {
+struct includer {
     struct recipe *recipe;
     struct arena *arena;
     struct error *error;
@@ -26,19 +27,13 @@ struct reader {
     const struct node *merged;
 };
 
-static const char *real_path(struct arena *arena, const char *path)
-{
-    char real[PATH_MAX];
-    return realpath(path, real) ? arena_strdup(arena, real) : NULL;
-}
-
 const char *include_absolute_path(struct arena *arena, const char *folder, const char *name)
 {
     const char *path = path_resolve(arena, folder, name), *rest = NULL;
     for (const char *at = path; (at = strstr(at, "/..")); at += 3)
         if (at[3] == '/' || !at[3])
             rest = at + 3;
-    const char *real = rest ? real_path(arena, arena_strndup(arena, path, (size_t)(rest - path))) : NULL;
+    const char *real = rest ? file_real_path(arena, arena_strndup(arena, path, (size_t)(rest - path)), NULL) : NULL;
     return real ? path_resolve(arena, real, rest + (*rest == '/')) : path;
 }
 
@@ -156,25 +151,25 @@ static const struct node *check_top(struct arena *arena, const struct node *docu
 static const char *locate(struct arena *arena, const char *folder, const char *name)
 {
     const char *path = path_resolve(arena, folder, name);
-    const char *real_folder = real_path(arena, path_dirname(arena, path));
+    const char *real_folder = file_real_path(arena, path_dirname(arena, path), NULL);
     return real_folder ? path_join(arena, real_folder, path_basename(path)) : path;
 }
 
-static bool read_file(struct reader *reader, const char *path, const char *shown, struct position at);
+static bool read_file(struct includer *includer, const char *path, const char *shown, struct position at);
 
-static bool read_includes(struct reader *reader, const struct node *top)
+static bool read_includes(struct includer *includer, const struct node *top)
 {
-    struct arena *arena = reader->arena;
+    struct arena *arena = includer->arena;
     const struct node *includes = node_get(top, "include");
     for (size_t i = 0; i < node_item_count(includes); i++) {
         const struct node *item = node_item(includes, i);
         const struct source *source = item->at.source;
         struct strings names = {0};
-        if (!evaluate_early(arena, item, "include", &names, reader->error))
+        if (!evaluate_early(arena, item, "include", &names, includer->error))
             return false;
         VEC_EACH (name, &names) {
             const char *shown = path_resolve(arena, path_dirname(arena, source->path), *name);
-            if (!read_file(reader, locate(arena, source->folder, *name), shown, item->at))
+            if (!read_file(includer, locate(arena, source->folder, *name), shown, item->at))
                 return false;
         }
     }
@@ -182,36 +177,36 @@ static bool read_includes(struct reader *reader, const struct node *top)
 }
 
 /* A file that is included twice counts once, where it first comes. */
-static bool read_file(struct reader *reader, const char *path, const char *shown, struct position at)
+static bool read_file(struct includer *includer, const char *path, const char *shown, struct position at)
 {
-    struct arena *arena = reader->arena;
-    witness_tell(WITNESS_FILE, path);
-    const char *real = real_path(arena, path);
+    struct arena *arena = includer->arena;
+    read_hook_tell(READ_OF_FILE, path);
+    const char *real = file_real_path(arena, path, NULL);
     if (!real) {
-        error_system(reader->error, "cannot read %s", shown);
-        reader->error->kind = ERROR_INPUT;
-        reader->error->at = at;
+        error_system(includer->error, "cannot read %s", shown);
+        includer->error->kind = ERROR_INPUT;
+        includer->error->at = at;
         return false;
     }
-    if (strings_contain(&reader->open, real))
-        return FAIL_AT(reader->error, at, "%s includes itself", shown);
-    if (strings_contain(&reader->done, real))
+    if (strings_contain(&includer->open, real))
+        return FAIL_AT(includer->error, at, "%s includes itself", shown);
+    if (strings_contain(&includer->done, real))
         return true;
-    if (reader->open.len == VALUE_MOST_DEPTH || reader->recipe->files.len == MOST_FILES)
-        return FAIL_AT(reader->error, at, "a recipe may include %d files, %d deep", MOST_FILES, VALUE_MOST_DEPTH);
-    VEC_ADD(arena, &reader->recipe->files, path);
-    const struct node *document = yaml_load(arena, path, shown, reader->error);
-    const struct node *top = document ? check_top(arena, document, reader->error) : NULL;
-    VEC_ADD(arena, &reader->open, real);
-    if (!top || !read_includes(reader, top)) {
-        error_locate(reader->error, at);
+    if (includer->open.len == VALUE_MOST_DEPTH || includer->recipe->files.len == MOST_FILES)
+        return FAIL_AT(includer->error, at, "a recipe may include %d files, %d deep", MOST_FILES, VALUE_MOST_DEPTH);
+    VEC_ADD(arena, &includer->recipe->files, path);
+    const struct node *document = yaml_load(arena, path, shown, includer->error);
+    const struct node *top = document ? check_top(arena, document, includer->error) : NULL;
+    VEC_ADD(arena, &includer->open, real);
+    if (!top || !read_includes(includer, top)) {
+        error_locate(includer->error, at);
         return false;
     }
-    reader->open.len--;
-    VEC_ADD(arena, &reader->done, real);
+    includer->open.len--;
+    VEC_ADD(arena, &includer->done, real);
     struct hash digest = hash_bytes(top->at.source->text, top->at.source->len);
-    buf_add(&reader->digests, &digest, sizeof digest);
-    reader->merged = merge(arena, reader->merged, top, LEVEL_TOP);
+    buf_add(&includer->digests, &digest, sizeof digest);
+    includer->merged = merge(arena, includer->merged, top, LEVEL_TOP);
     return true;
 }
 
@@ -228,7 +223,7 @@ static bool find_root(struct recipe *recipe, struct error *error)
     if (paths.len > 1)
         return FAIL_AT(error, node->at, "'root' must be one folder, not a list");
     struct stat status;
-    recipe->root = real_path(arena, path_join(arena, node->at.source->folder, paths.items[0]));
+    recipe->root = file_real_path(arena, path_join(arena, node->at.source->folder, paths.items[0]), NULL);
     if (!recipe->root || stat(recipe->root, &status) != 0)
         return FAIL_AT(error, node->at, "the root cannot be %s: %s", paths.items[0], strerror(errno));
     return S_ISDIR(status.st_mode) || FAIL_AT(error, node->at, "the root, %s, is not a folder", paths.items[0]);
@@ -237,15 +232,15 @@ static bool find_root(struct recipe *recipe, struct error *error)
 bool include_read_all(struct recipe *recipe, const char *path, struct error *error)
 {
     struct recipe_keys *keys = recipe->keys;
-    keys->current_folder = real_path(keys->arena, ".");
+    keys->current_folder = file_real_path(keys->arena, ".", NULL);
     if (!keys->current_folder)
         return FAIL_SYSTEM(error, "cannot find the current directory");
     recipe->shown_path = arena_strdup(keys->arena, path);
     recipe->path = locate(keys->arena, keys->current_folder, recipe->shown_path);
-    struct reader reader = {.recipe = recipe, .arena = keys->arena, .error = error};
-    bool ok = read_file(&reader, recipe->path, recipe->shown_path, (struct position){0});
-    keys->top = reader.merged;
-    keys->text_digest = hash_bytes(buf_text(&reader.digests), reader.digests.len);
-    buf_release(&reader.digests);
+    struct includer includer = {.recipe = recipe, .arena = keys->arena, .error = error};
+    bool ok = read_file(&includer, recipe->path, recipe->shown_path, (struct position){0});
+    keys->top = includer.merged;
+    keys->text_digest = hash_bytes(buf_text(&includer.digests), includer.digests.len);
+    buf_release(&includer.digests);
     return ok && find_root(recipe, error);
 }

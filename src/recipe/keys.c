@@ -12,6 +12,7 @@ const struct key_doc recipe_top_keys[] = {
     {"axes", "what the sweep varies"},
     {"let", "named values, evaluated where they are used"},
     {"where", "a condition that a cell must meet"},
+    {"search", "choose the cells to try from the results so far"},
     {"cell", "the template of a cell's name"},
     {"targets", "what to run in each cell"},
     {"defaults", "keys for every target"},
@@ -57,24 +58,29 @@ const struct key_doc recipe_target_keys[] = {
     {"cell", "the template of its cells' names"},
     {"needs", "targets that must pass first"},
     {"partial", "when gathering, use the jobs that passed"},
-    {"repeat", "how many jobs each cell has"},
+    {"best", "have jobs only in the cells with the best results"},
+    {"repeat", "how many jobs each cell has: a count, or as many as `within` takes"},
     {"warmup", "how many unrecorded runs come first"},
     {"paired", "the axis whose jobs run back to back"},
     {"run", "a command, started without a shell"},
     {"shell", "a script for bash"},
+    {"checkout", "a git revision whose files are put in $dir/tree first; . is the working tree"},
     {"cwd", "the folder that the command runs in"},
     {"env", "variables to set; null unsets one"},
     {"files", "files to write into the job's folder first"},
     {"stdin", "a file to read as standard input"},
-    {"stdout", "a file in the job's folder for standard output"},
-    {"stderr", "a file in the job's folder for standard error"},
+    {"stdout", "a file in the job's folder for standard output, or /dev/null"},
+    {"stderr", "a file in the job's folder for standard error, or /dev/null"},
     {"timeout", "the longest that a job may run"},
     {"stall", "the longest that a job may go without output"},
+    {"grace", "how long its processes have between TERM and KILL"},
+    {"serve", "it is a server, which stays up for the jobs that need it"},
     {"uses", "resources that a job holds: a list, or name: amount"},
     {"exclusive", "no other job runs meanwhile"},
     {"stream", "copy the job's output to the terminal"},
     {"slurm", "long options for sbatch"},
     {"local", "never submit it to Slurm"},
+    {"observe", "false: count only the files that the recipe names, not all that the command is seen to read"},
     {"inputs", "files, folders and globs that it reads"},
     {"depfile", "a file in which the command lists what it read"},
     {"stamps", "commands whose output counts as an input"},
@@ -90,6 +96,26 @@ const struct key_doc recipe_target_keys[] = {
     {"rows", "a table to read from the result"},
     {"same_as", "a target whose outputs must be the same, byte for byte"},
     {"check", "conditions that the result must meet"},
+    {NULL, NULL},
+};
+
+const struct key_doc recipe_serve_keys[] = {
+    {"ready", "how to tell that it is ready; unless given, its port accepts a connection"},
+    {"reset", "a command to run between two clients"},
+    {"stop", "a command that ends it, before the signals"},
+    {"clients", "how many clients may run at once"},
+    {NULL, NULL},
+};
+
+const struct key_doc recipe_ready_keys[] = {
+    {"match", "a pattern for a line of its output"},
+    {"run", "a command, tried until it exits with 0"},
+    {NULL, NULL},
+};
+
+const struct key_doc recipe_checkout_keys[] = {
+    {"rev", "the revision"},
+    {"repo", "a folder of the repository; the root, unless given"},
     {NULL, NULL},
 };
 

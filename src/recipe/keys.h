@@ -10,6 +10,7 @@ extern const struct key_doc recipe_param_keys[];
 extern const struct key_doc recipe_axis_keys[];
 /* Also those of `defaults`. */
 extern const struct key_doc recipe_target_keys[];
-extern const struct key_doc recipe_publish_keys[];
+extern const struct key_doc recipe_serve_keys[], recipe_ready_keys[], recipe_publish_keys[];
+extern const struct key_doc recipe_checkout_keys[];
 extern const struct key_doc recipe_resource_keys[];
 extern const struct key_doc recipe_guard_keys[];

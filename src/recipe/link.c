@@ -1,20 +1,20 @@
 #include "recipe/link.h"
 
 #include "base/text.h"
-#include "recipe/axes.h"
-#include "recipe/order.h"
-#include "recipe/resolve.h"
 #include "recipe/check_names.h"
+#include "recipe/resolve.h"
+#include "recipe/serve.h"
+#include "recipe/settings.h"
 
 enum { MOST_COPIED_NAMES = 1000 * 1000, OF_A_JOB = REACH_CELL | REACH_JOB | REACH_TARGET };
 
 static const struct reach anything = {~(axis_set)0, ~0U};
 
-static bool scrutinize_each(struct recipe *recipe, const struct site *site, struct formula *const *formulas,
-                            size_t count, struct error *error)
+static bool check_each(struct recipe *recipe, const struct site *site, struct formula *const *formulas, size_t count,
+                       struct error *error)
 {
     for (size_t i = 0; i < count; i++)
-        if (!scrutinize(recipe, site, formulas[i], error))
+        if (!check_names(recipe, site, formulas[i], error))
             return false;
     return true;
 }
@@ -22,7 +22,7 @@ static bool scrutinize_each(struct recipe *recipe, const struct site *site, stru
 static bool link_bounds(struct recipe *recipe, const struct setting_keys *keys, struct error *error)
 {
     struct formula *bounds[] = {keys->min, keys->max, keys->choices};
-    return scrutinize_each(recipe, &(struct site){.names = recipe->keys->names}, bounds, COUNT_OF(bounds), error);
+    return check_each(recipe, &(struct site){.names = recipe->keys->names}, bounds, COUNT_OF(bounds), error);
 }
 
 static bool link_settings(struct recipe *recipe, struct error *error)
@@ -33,7 +33,7 @@ static bool link_settings(struct recipe *recipe, struct error *error)
     for (size_t i = 0; i < recipe->axes.len; i++) {
         const struct setting_keys *keys = recipe->axes.items[i].keys;
         struct site site = {.names = recipe->keys->names, .allowed.axes = axis_bit(i) - 1, .in_axis = true};
-        if (!link_bounds(recipe, keys, error) || !scrutinize(recipe, &site, keys->value, error))
+        if (!link_bounds(recipe, keys, error) || !check_names(recipe, &site, keys->value, error))
             return false;
     }
     return true;
@@ -47,10 +47,10 @@ static bool link_resources(struct recipe *recipe, struct error *error)
         struct formula *each[] = {keys->lock, keys->prepare, keys->recover, keys->guard,
                                   keys->wait, keys->after,   keys->message};
         struct site site = {.names = recipe->keys->names, .resources = &(struct ids){.items = &i, .len = 1}};
-        if (!scrutinize_each(recipe, &site, whole, COUNT_OF(whole), error))
+        if (!check_each(recipe, &site, whole, COUNT_OF(whole), error))
             return false;
         site.allowed.flags = REACH_DEVICE;
-        if (!scrutinize_each(recipe, &site, each, COUNT_OF(each), error))
+        if (!check_each(recipe, &site, each, COUNT_OF(each), error))
             return false;
     }
     return true;
@@ -62,13 +62,13 @@ static bool link_top(struct recipe *recipe, struct error *error)
     struct site definition = {.names = keys->names, .role = ROLE_DEFINITION, .allowed = anything};
     struct site whole = {.names = keys->names}, cell = {.names = keys->names, .allowed.axes = anything.axes};
     VEC_EACH (name, keys->names)
-        if (!scrutinize_each(recipe, name->kind == NAME_OUTPUT ? &whole : &definition, name->formulas.items,
-                             name->formulas.len, error))
+        if (!check_each(recipe, name->kind == NAME_OUTPUT ? &whole : &definition, name->formulas.items,
+                        name->formulas.len, error))
             return false;
     struct formula *options[] = {keys->jobs, keys->executor, keys->default_targets, keys->keep, keys->failure_exit};
-    return scrutinize_each(recipe, &whole, options, COUNT_OF(options), error) &&
-           scrutinize_each(recipe, &cell, keys->where.items, keys->where.len, error) &&
-           scrutinize(recipe, &cell, keys->cell, error) && link_settings(recipe, error) &&
+    return check_each(recipe, &whole, options, COUNT_OF(options), error) &&
+           check_each(recipe, &cell, keys->where.items, keys->where.len, error) &&
+           check_names(recipe, &cell, keys->cell, error) && link_settings(recipe, error) &&
            link_resources(recipe, error);
 }
 
@@ -77,10 +77,14 @@ static bool link_own_names(struct recipe *recipe, struct target *target, struct 
     struct arena *arena = recipe->keys->arena;
     const struct node *lets = node_get(target->keys->node, "let");
     target->keys->names = recipe->keys->names;
-    if (!lets)
+    /* A value called `port` hides the built-in name only from the targets that extract it. */
+    bool has_port = names_find(recipe->keys->names, "port")->kind == NAME_VALUE && !rules_give(target->read, "port");
+    if (!lets && !has_port)
         return true;
     struct names *names = names_copy(arena, recipe->keys->names);
     target->keys->names = names;
+    if (has_port)
+        *names_find(names, "port") = (struct name){.text = "port", .kind = NAME_PORT};
     if (!names_define_lets(names, arena, lets, true, error) || !names_order(names, arena, error))
         return false;
     VEC_EACH (id, &names->order) {
@@ -89,12 +93,12 @@ static bool link_own_names(struct recipe *recipe, struct target *target, struct 
             resolve_constant(recipe, names, &names->items[*id]);
     }
     struct site site = {.names = names, .target = target, .role = ROLE_DEFINITION, .allowed = anything};
-    for (size_t i = 0; i < lets->value.len; i++) {
+    for (size_t i = 0; lets && i < lets->value.len; i++) {
         const struct name *name = names_find(names, lets->entries[i].name);
-        if (read_plan_gives(target->read, name->text))
+        if (rules_give(target->read, name->text))
             return FAIL_AT(error, name->at, "'%s' is also what the target '%s' reads from its result", name->text,
                            target->name);
-        if (!scrutinize(recipe, &site, name->formulas.items[0], error))
+        if (!check_names(recipe, &site, name->formulas.items[0], error))
             return false;
     }
     return true;
@@ -196,19 +200,19 @@ static bool link_keys(struct recipe *recipe, struct target *target, struct scope
     for (enum target_key key = 0; key < TARGET_KEY_COUNT; key++) {
         struct site site = site_of_key(target, key);
         site.resources = resources;
-        if (!scrutinize(recipe, &site, keys->of[key], error))
+        if (!check_names(recipe, &site, keys->of[key], error))
             return false;
     }
     struct site site = site_of_key(target, KEY_CELL);
-    if (!scrutinize_each(recipe, &site, keys->where.items, keys->where.len, error))
+    if (!check_each(recipe, &site, keys->where.items, keys->where.len, error))
         return false;
     site = site_of_key(target, KEY_INPUTS);
     VEC_EACH (stamp, &keys->stamps)
-        if (!scrutinize(recipe, &site, stamp->command, error))
+        if (!check_names(recipe, &site, stamp->command, error))
             return false;
     site.role = ROLE_READING;
-    return scrutinize_uses(recipe, &site, &target->read->names, "the keys that read a result", error) &&
-           read_plan_check_cycles(target->read, uses_of_let, keys->names, error);
+    return check_name_uses(recipe, &site, &target->read->names, "the keys that read a result", error) &&
+           rules_check_cycles(target->read, uses_of_let, keys->names, error);
 }
 
 /* The place of the item that spells the text, if the formula has one. */
@@ -301,6 +305,47 @@ static bool check_size(const struct recipe *recipe, struct error *error)
     return true;
 }
 
+static int compare_needs(const void *a, const void *b, void *context)
+{
+    const struct target *targets = context;
+    return strcmp(targets[((const struct need *)a)->target].name, targets[((const struct need *)b)->target].name);
+}
+
+struct order_node *link_target_nodes(const struct recipe *recipe)
+{
+    struct arena *arena = recipe->keys->arena;
+    struct order_node *nodes = ARENA_ARRAY(arena, struct order_node, recipe->targets.len);
+    for (size_t i = 0; i < recipe->targets.len; i++) {
+        nodes[i].name = recipe->targets.items[i].name;
+        VEC_EACH (need, &recipe->targets.items[i].needs)
+            VEC_ADD(arena, &nodes[i].edges, {need->target, need->at});
+    }
+    return nodes;
+}
+
+void link_mark_needs(const struct recipe *recipe, bool *marked)
+{
+    for (size_t i = recipe->target_order.len; i--;) {
+        uint32_t target = recipe->target_order.items[i];
+        VEC_EACH (need, &recipe->targets.items[target].needs)
+            marked[need->target] |= marked[target];
+    }
+}
+
+/* Each target's needs are sorted by name, so that keys made from them do not depend on the order in which a recipe
+ * happens to name them. */
+static bool order_targets(struct recipe *recipe, struct error *error)
+{
+    VEC_EACH (target, &recipe->targets)
+        if (target->needs.len > 1)
+            qsort_r(target->needs.items, target->needs.len, sizeof(struct need), compare_needs, recipe->targets.items);
+    struct cycle cycle;
+    recipe->target_order.len = 0;
+    return order_nodes(recipe->keys->arena, link_target_nodes(recipe), recipe->targets.len, &recipe->target_order,
+                       &cycle) ||
+           FAIL_AT(error, cycle.at, "the target '%s' needs itself: %s", cycle.first, cycle.path);
+}
+
 bool link_recipe(struct recipe *recipe, struct error *error)
 {
     if (!check_size(recipe, error) || !link_top(recipe, error))
@@ -311,5 +356,5 @@ bool link_recipe(struct recipe *recipe, struct error *error)
     VEC_EACH (axis, &recipe->axes)
         if (!axis_check_fields(recipe, axis, error))
             return false;
-    return order_targets(recipe, error);
+    return order_targets(recipe, error) && serve_check_ports(recipe, error);
 }

@@ -1,5 +1,6 @@
 #include "recipe/names.h"
 
+#include "base/order.h"
 #include "base/text.h"
 
 #include <ctype.h>
@@ -38,7 +39,7 @@ static void add(struct names *names, struct arena *arena, struct name name)
 
 struct names *names_new(struct arena *arena)
 {
-    static const char *const built_in[] = {"root", "here", "output", "env", "dir", "cell", "rep"};
+    static const char *const built_in[] = {"root", "here", "output", "env", "dir", "cell", "rep", "port"};
     struct names *names = ARENA_NEW(arena, struct names);
     for (size_t i = 0; i < COUNT_OF(built_in); i++)
         add(names, arena, (struct name){.text = built_in[i], .kind = (enum name_kind)(NAME_ROOT + i)});
@@ -68,7 +69,7 @@ static bool check_spelling(const struct name *name, struct error *error)
     bool dashes = name->kind == NAME_TARGET || name->kind == NAME_RESOURCE;
     bool good = isalpha((unsigned char)name->text[0]) || name->text[0] == '_';
     for (const char *at = name->text; good && *at; at++)
-        good = isalnum((unsigned char)*at) || *at == '_' || (dashes && *at == '-');
+        good = text_is_name_character(*at) || (dashes && *at == '-');
     if (good && strlen(name->text) <= MOST_NAME_BYTES)
         return true;
     error_at(error, name->at, "'%.200s' cannot be the name of %s", name->text, name_kind_text(name->kind));
@@ -102,7 +103,11 @@ static bool refuse_clash(const struct name *name, const struct name *first, stru
 
 bool names_define(struct names *names, struct arena *arena, struct name name, struct error *error)
 {
-    const struct name *first = names_find(names, name.text);
+    struct name *first = names_find(names, name.text);
+    if (first && first->kind == NAME_PORT) {
+        *first = name;
+        return true;
+    }
     if (first && first->kind == NAME_VALUE && name.kind == NAME_VALUE)
         return true;
     if (first || is_reserved(&name))
@@ -134,66 +139,43 @@ bool names_define_lets(struct names *names, struct arena *arena, const struct no
     return true;
 }
 
-struct ordering {
-    struct names *names;
-    struct arena *arena;
-    struct error *error;
-    uint8_t *heights; /* of those that are done: 1 for a name that uses no other */
-    const struct name *path[VALUE_MOST_DEPTH];
-};
-
-static bool refuse_cycle(const struct ordering *ordering, size_t from, size_t depth, struct position at)
+static bool check_depths(const struct names *names, const struct order_node *nodes, struct arena *scratch,
+                         struct error *error)
 {
-    struct buf cycle = {0};
-    for (size_t i = from; i < depth; i++)
-        buf_printf(&cycle, "%s -> ", ordering->path[i]->text);
-    const char *name = ordering->path[from]->text;
-    error_at(ordering->error, at, "'%s' is defined by itself: %s%s", name, buf_text(&cycle), name);
-    buf_release(&cycle);
-    return false;
-}
-
-static bool refuse_depth(const struct ordering *ordering, const struct name *name)
-{
-    return FAIL_AT(ordering->error, name->at, "names are defined by one another more than %d deep", VALUE_MOST_DEPTH);
-}
-
-static bool visit(struct ordering *ordering, const struct name *name, size_t depth, struct position used_at)
-{
-    struct names *names = ordering->names;
-    uint8_t *height = &ordering->heights[name - names->items], below = 0;
-    if (*height)
-        return true;
-    for (size_t i = 0; i < depth; i++)
-        if (ordering->path[i] == name)
-            return refuse_cycle(ordering, i, depth, used_at);
-    if (depth == VALUE_MOST_DEPTH)
-        return refuse_depth(ordering, ordering->path[0]);
-    ordering->path[depth] = name;
-    for (size_t i = 0; !name->fixed && i < name->formulas.len; i++) {
-        VEC_EACH (use, &name->formulas.items[i]->uses) {
-            const struct name *used = names_find(names, use->name);
-            if (used && !visit(ordering, used, depth + 1, use->at))
-                return false;
-            if (used && ordering->heights[used - names->items] > below)
-                below = ordering->heights[used - names->items];
-        }
-    }
-    if (below == VALUE_MOST_DEPTH)
-        return refuse_depth(ordering, name);
-    *height = below + 1;
-    VEC_ADD(ordering->arena, &names->order, (uint32_t)(name - names->items));
+    uint32_t *depths = ARENA_ARRAY(scratch, uint32_t, names->len);
+    VEC_EACH (id, &names->order)
+        VEC_EACH (edge, &nodes[*id].edges)
+            if (depths[*id] <= depths[edge->to])
+                depths[*id] = depths[edge->to] + 1;
+    for (size_t i = 0; i < names->len; i++)
+        if (depths[i] >= VALUE_MOST_DEPTH)
+            return FAIL_AT(error, names->items[i].at, "names are defined by one another more than %d deep",
+                           VALUE_MOST_DEPTH);
     return true;
 }
 
 bool names_order(struct names *names, struct arena *arena, struct error *error)
 {
-    struct ordering ordering = {names, arena, error, ARENA_ARRAY(arena, uint8_t, names->len), {0}};
+    struct arena scratch = {0};
+    struct order_node *nodes = ARENA_ARRAY(&scratch, struct order_node, names->len);
+    for (size_t i = 0; i < names->len; i++) {
+        const struct name *name = &names->items[i];
+        nodes[i].name = name->text;
+        for (size_t j = 0; !name->fixed && j < name->formulas.len; j++) {
+            VEC_EACH (use, &name->formulas.items[j]->uses) {
+                const struct name *used = names_find(names, use->name);
+                if (used)
+                    VEC_ADD(&scratch, &nodes[i].edges, {(uint32_t)(used - names->items), use->at});
+            }
+        }
+    }
+    struct cycle cycle;
     names->order = (struct ids){0};
-    VEC_EACH (name, names)
-        if (!visit(&ordering, name, 0, name->at))
-            return false;
-    return true;
+    bool ok = (order_nodes(arena, nodes, names->len, &names->order, &cycle) ||
+               FAIL_AT(error, cycle.at, "'%s' is defined by itself: %s", cycle.first, cycle.path)) &&
+              check_depths(names, nodes, &scratch, error);
+    arena_release(&scratch);
+    return ok;
 }
 
 struct reach names_reach(const struct names *names, const struct name_uses *uses)
@@ -205,6 +187,8 @@ struct reach names_reach(const struct names *names, const struct name_uses *uses
         reach.flags |= name ? name->reach.flags : REACH_RESULT;
         if (name && name->kind == NAME_ENV && use->field && text_ends(use->field, "PATH"))
             reach.flags |= REACH_PATH;
+        if (name && name->serves && use->field && text_equal(use->field, "port"))
+            reach.flags |= REACH_DEVICE;
     }
     return reach;
 }
@@ -213,7 +197,8 @@ void names_measure(const struct names *names, struct name *name)
 {
     static const unsigned own_flags[] = {
         [NAME_TARGET] = REACH_TARGET, [NAME_RESOURCE] = REACH_DEVICE, [NAME_VALUE] = REACH_RESULT,
-        [NAME_DIR] = REACH_JOB,       [NAME_CELL] = REACH_CELL,       [NAME_REP] = REACH_JOB};
+        [NAME_DIR] = REACH_JOB,       [NAME_CELL] = REACH_CELL,       [NAME_REP] = REACH_JOB | REACH_REP,
+        [NAME_PORT] = REACH_DEVICE};
     struct reach reach = {.flags = own_flags[name->kind]};
     if (name->kind == NAME_AXIS || name->kind == NAME_FIELD)
         reach.axes = UINT64_C(1) << name->index;

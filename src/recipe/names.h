@@ -19,6 +19,7 @@ enum name_kind {
     NAME_DIR,
     NAME_CELL,
     NAME_REP,
+    NAME_PORT, /* gives way to a name of the recipe's */
 };
 
 struct name {
@@ -29,6 +30,7 @@ struct name {
     /* What defines it: one for a `let`, a default or `output`, and one for each case for a field. */
     struct formulas formulas;
     bool unkeyed;
+    bool serves;  /* of a target */
     bool is_used; /* of a field, at the top level: some formula names it */
     bool fixed;   /* a parameter or `output` with one value for the whole run: its formula no longer matters */
     struct reach reach;

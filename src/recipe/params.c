@@ -1,5 +1,3 @@
-#include "recipe/params.h"
-
 #include "base/number.h"
 #include "base/text.h"
 #include "recipe/include.h"
@@ -42,7 +40,7 @@ static enum value_kind kind_taken(const struct recipe *recipe, const struct sett
         return value.kind;
     const struct value *written = &keys->value->node->value;
     bool is_template = written->kind == VALUE_TEXT && (written->text[0] != '$' || strchr(written->text, '/'));
-    return written->kind == VALUE_LIST ? VALUE_LIST : is_template ? VALUE_TEXT : VALUE_NULL;
+    return written->kind == VALUE_LIST || is_template ? written->kind : VALUE_NULL;
 }
 
 bool param_compile(struct recipe *recipe, const struct node_entry *entry, struct error *error)
@@ -50,7 +48,9 @@ bool param_compile(struct recipe *recipe, const struct node_entry *entry, struct
     struct arena *arena = recipe->keys->arena;
     const struct node *node = entry->node;
     bool is_long = node->value.kind == VALUE_MAP;
-    const struct node *fallback = is_long ? node_get(node, "default") : node->value.kind == VALUE_NULL ? NULL : node;
+    const struct node *fallback = node_get(node, "default");
+    if (!is_long && node->value.kind != VALUE_NULL)
+        fallback = node;
     struct param param = {.name = entry->name, .keyed = true};
     if (is_long && !node_check_keys(node, recipe_param_keys, "a parameter", error))
         return false;

@@ -7,7 +7,8 @@
 #pragma once
 
 #include "base/hash.h"
-#include "job/read_plan.h"
+#include "base/map.h"
+#include "extract/rules.h"
 
 /* A set of axes, a bit for each; so a recipe has at most 64. */
 typedef uint64_t axis_set;
@@ -49,9 +50,11 @@ struct resource {
 /* A target that must pass first. Settings can add and remove needs, so they are final only after recipe_finish. */
 struct need {
     uint32_t target;
-    bool in_run_key;    /* false if only the keys that read the result name it */
-    bool in_read_key;   /* those keys name it, `same_as` included */
-    bool names_log;     /* the run key's keys name T.log */
+    bool in_run_key;  /* false if only the keys that read the result name it */
+    bool in_read_key; /* those keys name it, `same_as` included */
+    bool names_log;   /* the run key's keys name T.log */
+    bool serves;      /* it is a service, so the job is a client */
+    bool names_port;
     bool gathers;       /* it has an axis or repetitions that the job lacks */
     struct position at; /* where it is first named */
 };
@@ -62,15 +65,25 @@ struct target {
     axis_set axes;
     bool has_own_cell;
     bool has_command; /* it has `run` or `shell` */
+    bool serves;
     VEC(struct need) needs;
-    const struct read_plan *read;
+    const struct rules *read;
     /* These may depend on parameters, and are set by recipe_finish. */
-    bool partial, exclusive, stream, always, local;
-    uint32_t repeat; /* 1 or more */
+    bool partial, exclusive, stream, always, local, observe;
+    bool mentions_rep; /* its command does */
+    uint32_t repeat;   /* 1 or more */
     uint32_t warmup;
+    uint32_t clients; /* of a service: how many may run at once */
     uint32_t paired;  /* an axis, or NO_ID */
     uint32_t same_as; /* a target, or NO_ID */
     bool is_default;
+    /* What chooses its jobs from results: see choosing.h. The first two may be NULL. */
+    const struct repeat_keys *repeating;
+    const struct best_keys *best;
+    VEC(struct prune_rule) prunes;
+    bool follows_best; /* it has `best`, or comes after a target that has */
+    bool is_optional;  /* and so has jobs only in the cells that win */
+    bool is_late;      /* it waits until the search has ended */
     struct target_keys *keys;
 };
 
@@ -86,6 +99,7 @@ struct recipe {
     VEC(struct axis) axes;
     VEC(struct resource) resources;
     VEC(struct target) targets;
+    bool has_services;
     struct ids target_order;    /* each after all that it needs */
     const struct node *reports; /* merged but not checked; NULL if there are none */
 
@@ -96,8 +110,13 @@ struct recipe {
     enum executor executor; /* as the recipe says, which --executor may then replace */
     uint32_t keep;
     int failure_exit;
+    const struct search_keys *search; /* or NULL */
+    bool chooses;                     /* it has any of the keys of choosing.h */
     /* Changes whenever the files' text or a setting does. It does not cover the environment or other files. */
     struct hash digest;
+
+    struct strings table_files;   /* that its reports write, once those are compiled */
+    const struct map *only_cells; /* if it is set, a graph has no cell whose name it lacks, but the nameless one */
 
     struct recipe_keys *keys;
 };
@@ -114,6 +133,11 @@ bool recipe_set_option(struct recipe *recipe, const struct setting *setting, con
 void recipe_set_typed_in(struct recipe *recipe, const char *folder);
 /* `output` is --output, relative to the current directory, or NULL. */
 bool recipe_finish(struct recipe *recipe, const char *output, struct error *error);
+
+/* After recipe_finish: whether a value is within an axis's bounds, or is the name of one of its cases. */
+bool recipe_axis_admits(const struct recipe *recipe, uint32_t axis, struct value value);
+/* Gives an axis such values in place of its own. They have not all run together, so no target is paired over it. */
+void recipe_widen_axis(struct recipe *recipe, uint32_t axis, struct value values);
 
 /* NO_ID if there is none. */
 uint32_t recipe_find_target(const struct recipe *recipe, const char *name);

@@ -1,6 +1,6 @@
 #include "recipe/resolve.h"
 
-#include "recipe/params.h"
+#include "recipe/settings.h"
 
 const struct formula *resolver_formula(const struct resolver *resolver, const struct name *name)
 {
@@ -24,7 +24,11 @@ static bool evaluate(struct resolver *resolver, const struct name *name, const s
         *out = **remembered;
         return true;
     }
-    if (!expr_eval(formula->expr, resolver->scope, resolver->arena, out, error))
+    bool by_size = resolver->scope->orders_by_size;
+    resolver->scope->orders_by_size = name->reach.flags & REACH_TARGET;
+    bool ok = expr_eval(formula->expr, resolver->scope, resolver->arena, out, error);
+    resolver->scope->orders_by_size = by_size;
+    if (!ok)
         return false;
     if (name->kind == NAME_PARAM && !param_admit_default(resolver->recipe, name->index, resolver->arena, out, error))
         return false;

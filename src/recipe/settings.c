@@ -177,7 +177,9 @@ bool setting_evaluate_bounds(const struct recipe *recipe, struct setting_keys *k
 
 struct position setting_position(const struct setting_keys *keys)
 {
-    return keys->given ? (struct position){0} : keys->value ? keys->value->node->at : keys->at;
+    if (keys->given)
+        return (struct position){0};
+    return keys->value ? keys->value->node->at : keys->at;
 }
 
 static bool is_choice(struct value allowed, struct value value)

@@ -2,40 +2,28 @@
 
 #include "base/text.h"
 #include "recipe/keys.h"
+#include "recipe/serve.h"
 
-/* The keys to which `defaults` adds appear twice: first for the defaults, then for the target's own. */
+/* The keys to which `defaults` adds appear twice: first for the defaults, then for the target's own. Those
+ * inside `serve` are absent. */
 static const char *const key_names[TARGET_KEY_COUNT] = {
-    [KEY_CELL] = "cell",
-    [KEY_NEEDS] = "needs",
-    [KEY_PARTIAL] = "partial",
-    [KEY_REPEAT] = "repeat",
-    [KEY_WARMUP] = "warmup",
-    [KEY_PAIRED] = "paired",
-    [KEY_EXCLUSIVE] = "exclusive",
-    [KEY_STREAM] = "stream",
-    [KEY_ALWAYS] = "always",
-    [KEY_LOCAL] = "local",
-    [KEY_SAME_AS] = "same_as",
-    [KEY_USES] = "uses",
-    [KEY_RUN] = "run",
-    [KEY_SHELL] = "shell",
-    [KEY_CWD] = "cwd",
-    [KEY_DEFAULT_ENV] = "env",
-    [KEY_ENV] = "env",
-    [KEY_FILES] = "files",
-    [KEY_STDIN] = "stdin",
-    [KEY_STDOUT] = "stdout",
-    [KEY_STDERR] = "stderr",
-    [KEY_DEPFILE] = "depfile",
-    [KEY_TIMEOUT] = "timeout",
-    [KEY_STALL] = "stall",
-    [KEY_SLURM] = "slurm",
-    [KEY_DEFAULT_INPUTS] = "inputs",
-    [KEY_INPUTS] = "inputs",
-    [KEY_DEFAULT_IGNORE] = "ignore",
-    [KEY_IGNORE] = "ignore",
-    [KEY_OUTPUTS] = "outputs",
-    [KEY_PUBLISH] = "publish",
+    [KEY_CELL] = "cell",           [KEY_NEEDS] = "needs",
+    [KEY_PARTIAL] = "partial",     [KEY_REPEAT] = "repeat",
+    [KEY_WARMUP] = "warmup",       [KEY_PAIRED] = "paired",
+    [KEY_EXCLUSIVE] = "exclusive", [KEY_STREAM] = "stream",
+    [KEY_ALWAYS] = "always",       [KEY_LOCAL] = "local",
+    [KEY_OBSERVE] = "observe",     [KEY_SAME_AS] = "same_as",
+    [KEY_USES] = "uses",           [KEY_RUN] = "run",
+    [KEY_SHELL] = "shell",         [KEY_CWD] = "cwd",
+    [KEY_DEFAULT_ENV] = "env",     [KEY_ENV] = "env",
+    [KEY_FILES] = "files",         [KEY_STDIN] = "stdin",
+    [KEY_STDOUT] = "stdout",       [KEY_STDERR] = "stderr",
+    [KEY_DEPFILE] = "depfile",     [KEY_TIMEOUT] = "timeout",
+    [KEY_STALL] = "stall",         [KEY_GRACE] = "grace",
+    [KEY_SLURM] = "slurm",         [KEY_DEFAULT_INPUTS] = "inputs",
+    [KEY_INPUTS] = "inputs",       [KEY_DEFAULT_IGNORE] = "ignore",
+    [KEY_IGNORE] = "ignore",       [KEY_OUTPUTS] = "outputs",
+    [KEY_CHECKOUT] = "checkout",   [KEY_PUBLISH] = "publish",
 };
 
 static bool gives_way(const char *key, const struct node *own)
@@ -88,11 +76,13 @@ static bool compile_formulas(struct arena *arena, struct target_keys *keys, cons
                              struct error *error)
 {
     for (size_t key = 0; key < TARGET_KEY_COUNT; key++) {
+        if (!key_names[key])
+            continue;
         bool is_default = key == KEY_DEFAULT_ENV || key == KEY_DEFAULT_INPUTS || key == KEY_DEFAULT_IGNORE;
         const struct node *node = node_get(is_default ? defaults : keys->node, key_names[key]);
-        formula_compiler *compile = key == KEY_RUN     ? expr_compile_words
-                                    : key == KEY_SHELL ? expr_compile_script
-                                                       : expr_compile;
+        formula_compiler *compile = key == KEY_RUN ? expr_compile_words : expr_compile;
+        if (key == KEY_SHELL)
+            compile = expr_compile_script;
         if (!formula_compile(arena, compile, node, key_names[key], &keys->of[key], error))
             return false;
     }
@@ -123,15 +113,19 @@ static int compare_stamps(const void *a, const void *b)
     return strcmp(((const struct stamp_key *)a)->name, ((const struct stamp_key *)b)->name);
 }
 
-/* Items that are computed are checked when they are evaluated, with a position that is less exact. */
+/* What is computed is checked when it is evaluated, with a position that is less exact. */
+static bool check_written_keys(const struct node *node, const struct key_doc *keys, const char *what,
+                               struct error *error)
+{
+    return !node || node->value.kind != VALUE_MAP || node_entry(node, "if") || node_entry(node, "for") ||
+           node_check_keys(node, keys, what, error);
+}
+
 static bool check_publish(const struct node *list, struct error *error)
 {
-    for (size_t i = 0; i < node_item_count(list); i++) {
-        const struct node *item = node_item(list, i);
-        if (item->value.kind == VALUE_MAP && !node_entry(item, "if") && !node_entry(item, "for") &&
-            !node_check_keys(item, recipe_publish_keys, "an item of 'publish'", error))
+    for (size_t i = 0; i < node_item_count(list); i++)
+        if (!check_written_keys(node_item(list, i), recipe_publish_keys, "an item of 'publish'", error))
             return false;
-    }
     return true;
 }
 
@@ -139,8 +133,8 @@ static bool check_publish(const struct node *list, struct error *error)
  * removes an included command with null need not remove the rest. */
 static bool check_no_command_keys(const struct node *own, struct error *error)
 {
-    static const char *const keys[] = {"env",    "stdin",   "stdout", "stderr",      "timeout", "stall",
-                                       "stream", "depfile", "warmup", "returncodes", "expect",  "reject"};
+    static const char *const keys[] = {"env",     "stdin",  "stdout", "stderr",      "timeout", "stall", "stream",
+                                       "depfile", "warmup", "grace",  "returncodes", "expect",  "reject"};
     for (size_t i = 0; i < COUNT_OF(keys) && !node_entry(own, "run") && !node_entry(own, "shell"); i++) {
         const struct node_entry *entry = node_entry(own, keys[i]);
         if (entry && entry->node->value.kind != VALUE_NULL && entry->at.source == own->at.source) {
@@ -154,8 +148,11 @@ static bool check_no_command_keys(const struct node *own, struct error *error)
 
 static bool define_names(struct recipe *recipe, const struct target *target, struct error *error)
 {
-    struct name name = {
-        .text = target->name, .kind = NAME_TARGET, .index = (uint32_t)recipe->targets.len, .at = target->at};
+    struct name name = {.text = target->name,
+                        .kind = NAME_TARGET,
+                        .serves = target->serves,
+                        .index = (uint32_t)recipe->targets.len,
+                        .at = target->at};
     if (!names_define(recipe->keys->names, recipe->keys->arena, name, error))
         return false;
     VEC_EACH (value, &target->read->values) {
@@ -178,14 +175,21 @@ bool target_compile(struct recipe *recipe, const struct node_entry *entry, const
         return false;
     }
     struct target_keys *keys = ARENA_NEW(arena, struct target_keys);
-    struct target target = {
-        .name = entry->name, .at = entry->at, .repeat = 1, .paired = NO_ID, .same_as = NO_ID, .keys = keys};
+    struct target target = {.name = entry->name,
+                            .at = entry->at,
+                            .repeat = 1,
+                            .clients = 1,
+                            .paired = NO_ID,
+                            .same_as = NO_ID,
+                            .keys = keys};
     keys->node = with_defaults(arena, entry->node, defaults);
     const struct node *stamps = node_get(keys->node, "stamps");
     if (!node_get_text(keys->node, "description", &target.description, error) ||
         !compile_axes(recipe, &target, error) || !compile_formulas(arena, keys, defaults, error) ||
         !compile_stamps(arena, keys, stamps, NULL, error) ||
         !compile_stamps(arena, keys, node_get(defaults, "stamps"), stamps, error) ||
+        !serve_compile(arena, &target, entry->node, error) ||
+        !check_written_keys(node_get(keys->node, "checkout"), recipe_checkout_keys, "'checkout'", error) ||
         !check_publish(node_get(keys->node, "publish"), error))
         return false;
     VEC_SORT(&keys->stamps, compare_stamps);
@@ -193,9 +197,10 @@ bool target_compile(struct recipe *recipe, const struct node_entry *entry, const
     target.has_command = keys->of[KEY_RUN] || keys->of[KEY_SHELL];
     if (!target.has_command && !check_no_command_keys(entry->node, error))
         return false;
-    target.read = read_plan_compile(arena, keys->node, failures, error);
+    target.read = rules_compile(arena, keys->node, failures, error);
     if (!target.read || !define_names(recipe, &target, error))
         return false;
+    recipe->has_services |= target.serves;
     VEC_ADD(arena, &recipe->targets, target);
     return true;
 }

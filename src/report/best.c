@@ -37,18 +37,18 @@ static void enter(const struct sheet *sheet, struct contest *contest, struct spo
     }
 }
 
-static uint32_t keep(struct arena *arena, struct podium *podium, struct contest contest)
+static uint32_t keep(struct arena *arena, struct best_values *best, struct contest contest)
 {
     if (contest.next.row == NO_ID)
         return NO_ID;
-    VEC_ADD(arena, &podium->contests, contest);
-    return (uint32_t)podium->contests.len - 1;
+    VEC_ADD(arena, &best->contests, contest);
+    return (uint32_t)best->contests.len - 1;
 }
 
-struct podium podium_find(struct arena *arena, const struct sheet *sheet)
+struct best_values best_find(struct arena *arena, const struct sheet *sheet)
 {
-    struct podium podium = {.of_row = ARENA_ARRAY(arena, uint32_t, sheet->table.row_count),
-                            .of_column = ARENA_ARRAY(arena, uint32_t, sheet->columns.len)};
+    struct best_values best = {.of_row = ARENA_ARRAY(arena, uint32_t, sheet->table.row_count),
+                               .of_column = ARENA_ARRAY(arena, uint32_t, sheet->columns.len)};
     struct ids body = {0};
     for (uint32_t column = 0; column < sheet->columns.len; column++)
         if (sheet->columns.items[column].entry && competes(&sheet->columns.items[column]))
@@ -59,19 +59,19 @@ struct podium podium_find(struct arena *arena, const struct sheet *sheet)
         for (uint32_t row = 0; row < sheet->table.row_count && competes(about) && !(about->entry && body.len > 1);
              row++)
             enter(sheet, &contest, (struct spot){row, column});
-        podium.of_column[column] = keep(arena, &podium, contest);
+        best.of_column[column] = keep(arena, &best, contest);
     }
     for (uint32_t row = 0; row < sheet->table.row_count; row++) {
         struct contest contest = new_contest(true);
         VEC_EACH (column, &body)
             enter(sheet, &contest, (struct spot){row, *column});
-        podium.of_row[row] = keep(arena, &podium, contest);
+        best.of_row[row] = keep(arena, &best, contest);
     }
-    return podium;
+    return best;
 }
 
-void podium_add_contest(struct arena *arena, const struct sheet *sheet, struct ids rows, uint32_t column,
-                        struct contests *contests)
+void best_add_contest(struct arena *arena, const struct sheet *sheet, struct ids rows, uint32_t column,
+                      struct contests *contests)
 {
     struct contest contest = new_contest(false);
     VEC_EACH (row, &rows)
@@ -80,20 +80,20 @@ void podium_add_contest(struct arena *arena, const struct sheet *sheet, struct i
         VEC_ADD(arena, contests, contest);
 }
 
-bool podium_is_best(const struct podium *podium, const struct sheet *sheet, size_t row, size_t column)
+bool best_holds(const struct best_values *best, const struct sheet *sheet, size_t row, size_t column)
 {
-    uint32_t number = podium->of_column[column];
+    uint32_t number = best->of_column[column];
     if (number == NO_ID && sheet->columns.items[column].entry)
-        number = podium->of_row[row];
+        number = best->of_row[row];
     if (number == NO_ID || ranking_standing(sheet, row, column) != STANDING_SOUND)
         return false;
-    const struct contest *contest = &podium->contests.items[number];
+    const struct contest *contest = &best->contests.items[number];
     return !contest->all_equal &&
            compare_spots(sheet, (struct spot){(uint32_t)row, (uint32_t)column}, contest->best) == 0;
 }
 
-enum lead podium_lead(const struct results *results, const struct sheet *sheet, const struct contest *contest,
-                      struct arena *arena)
+enum lead best_lead(const struct results *results, const struct sheet *sheet, const struct contest *contest,
+                    struct arena *arena)
 {
     struct samples best = results_samples(results, sheet, contest->best.row, contest->best.column, arena);
     struct samples next = results_samples(results, sheet, contest->next.row, contest->next.column, arena);

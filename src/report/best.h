@@ -18,18 +18,18 @@ struct contests {
     VEC_FIELDS(struct contest);
 };
 
-struct podium {
+struct best_values {
     struct contests contests;     /* those with two sound values or more */
     uint32_t *of_row, *of_column; /* the contest of a pivot's row, and of any other column; or NO_ID */
 };
 
-struct podium podium_find(struct arena *arena, const struct sheet *sheet);
+struct best_values best_find(struct arena *arena, const struct sheet *sheet);
 /* Whether a value is the best of its contest, alone or with some others. */
-bool podium_is_best(const struct podium *podium, const struct sheet *sheet, size_t row, size_t column);
+bool best_holds(const struct best_values *best, const struct sheet *sheet, size_t row, size_t column);
 
 /* Appends the contest among some rows of a column that says which way is better, if two of them are sound. */
-void podium_add_contest(struct arena *arena, const struct sheet *sheet, struct ids rows, uint32_t column,
-                        struct contests *contests);
+void best_add_contest(struct arena *arena, const struct sheet *sheet, struct ids rows, uint32_t column,
+                      struct contests *contests);
 
 enum lead {
     LEAD_UNREPEATED, /* there are no repetitions to judge by */
@@ -38,5 +38,5 @@ enum lead {
     LEAD_CLEAR,
 };
 
-enum lead podium_lead(const struct results *results, const struct sheet *sheet, const struct contest *contest,
-                      struct arena *arena);
+enum lead best_lead(const struct results *results, const struct sheet *sheet, const struct contest *contest,
+                    struct arena *arena);

@@ -1,13 +1,159 @@
 #include "report/bindings.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "expand/job_scope.h"
-#include "report/subjects.h"
+#include "report/evaluation.h"
+#include "store/status.h"
 
-enum meaning { MEANS_COLUMN, MEANS_CONSTANT, MEANS_LET, MEANS_FIELD, MEANS_SUBJECT };
+static bool is_table(const struct task *task, const char *name)
+{
+    return task_find_report(task, name) != NO_ID || results_has_table(task->evaluation->results, name) ||
+           task_names_history(task, name);
+}
+
+static bool is_run_field(const char *field)
+{
+    return field && (text_equal(field, "passed") || text_equal(field, "error"));
+}
+
+/* A target or a report may be named `run` too. */
+static bool names_run(const struct task *task, const struct name_use *use)
+{
+    return text_equal(use->name, "run") && (is_run_field(use->field) || !is_table(task, "run"));
+}
+
+/* The names that only reports have: `run`, earlier reports and tables, and T.dir, T.log, T.rows and T.VALUE over all of
+ * a target's jobs. */
+static bool report_name_exists(const struct task *task, const struct name_use *use)
+{
+    return names_run(task, use) || is_table(task, use->name);
+}
+
+/* The target of which the use names a field, or NO_ID. */
+static uint32_t named_target(const struct task *task, const struct name_use *use)
+{
+    return use->field ? recipe_find_target(task->evaluation->reports->graph->recipe, use->name) : NO_ID;
+}
+
+static bool check_field(const struct task *task, const struct name_use *use, const struct strings *valid)
+{
+    if (!use->field || strings_contain(valid, use->field))
+        return true;
+    error_at(task->error, use->at, "'%s' has no field '%s'", use->name, use->field);
+    error_suggest(task->error, use->field, valid->items, valid->len);
+    return false;
+}
+
+/* Finds what can be found wrong before the run. */
+static bool report_name_check(const struct task *task, const struct name_use *use)
+{
+    struct strings fields = {0};
+    uint32_t target = named_target(task, use), report = task_find_report(task, use->name);
+    if (names_run(task, use)) {
+        task->made->is_volatile = true;
+        VEC_ADD(task->arena, &fields, "passed");
+        VEC_ADD(task->arena, &fields, "error");
+        return check_field(task, use, &fields);
+    }
+    if (target == NO_ID)
+        return report == NO_ID || task_report(task, report, use->at);
+    VEC_ADD(task->arena, &fields, "dir");
+    VEC_ADD(task->arena, &fields, "log");
+    VEC_ADD(task->arena, &fields, "rows");
+    VEC_EACH (value, &task->evaluation->reports->graph->recipe->targets.items[target].read->values)
+        VEC_ADD(task->arena, &fields, value->name);
+    return check_field(task, use, &fields);
+}
+
+/* A job that failed says more than one that was skipped or never reached. */
+static const char *job_error(const struct task *task)
+{
+    const struct graph *graph = task->evaluation->reports->graph;
+    const struct outcome *outcomes = plan_outcomes(task->evaluation->plan);
+    uint32_t found = NO_ID;
+    for (uint32_t job = 0; job < graph->jobs.len; job++) {
+        const struct outcome *outcome = &outcomes[job];
+        if (!outcome->selected || ((outcome->passed || outcome->expected) && !outcome->stale))
+            continue;
+        if (outcome->reason && outcome->cause == NO_ID && !status_is(outcome->status, STATUS_PENDING))
+            return arena_printf(task->arena, "%s: %s", graph_job_name(graph, job, task->arena), outcome->reason);
+        found = found == NO_ID ? job : found;
+    }
+    if (found == NO_ID || outcomes[found].reason)
+        return found == NO_ID ? NULL : outcomes[found].reason;
+    return arena_printf(task->arena, "%s is %s", graph_job_name(graph, found, task->arena),
+                        outcomes[found].stale ? "stale" : outcomes[found].status);
+}
+
+static struct value run_value(const struct task *task)
+{
+    const char *reason = job_error(task);
+    for (size_t i = 0; i < task->number && !reason; i++) {
+        if (!task->evaluation->reports->items[i].checks.len)
+            continue;
+        const struct made *made = evaluation_report(task->evaluation, i);
+        if (made->error)
+            reason = error_line(made->error, task->arena);
+        else if (made->failures.len)
+            reason = made->failures.items[0];
+    }
+    struct field fields[] = {{"passed", value_bool(!reason)}, {"error", value_text(reason)}};
+    return value_map(arena_copy(task->arena, fields, sizeof fields), COUNT_OF(fields));
+}
+
+static struct value job_field(const struct task *task, uint32_t job, const char *field)
+{
+    const struct graph *graph = task->evaluation->reports->graph;
+    task->made->is_stale |= plan_outcomes(task->evaluation->plan)[job].stale;
+    if (!text_equal(field, "dir") && !text_equal(field, "log")) {
+        const struct result *result = plan_outcomes(task->evaluation->plan)[job].result;
+        return result ? value_get(result->values, field) : value_null();
+    }
+    const char *dir = path_join(task->arena, graph->recipe->output, graph_job_name(graph, job, task->arena));
+    return value_text(text_equal(field, "dir") ? dir : path_join(task->arena, dir, "run.log"));
+}
+
+/* One value for a target that can have only one job; else a list, of those that passed. */
+static struct value target_field(const struct task *task, uint32_t number, const char *field)
+{
+    const struct graph *graph = task->evaluation->reports->graph;
+    const struct target *target = &graph->recipe->targets.items[number];
+    const struct ids *jobs = &graph->target_jobs[number];
+    if (!target->axes && target->repeat == 1)
+        return jobs->len ? job_field(task, jobs->items[0], field) : value_null();
+    struct values values = {0};
+    VEC_EACH (job, jobs)
+        if (plan_outcomes(task->evaluation->plan)[*job].passed)
+            VEC_ADD(task->arena, &values, job_field(task, *job, field));
+    return value_list(values.items, values.len);
+}
+
+/* With use->field applied. It lives in the task's arena. */
+static bool report_name_value(const struct task *task, const struct name_use *use, struct value *out)
+{
+    if (names_run(task, use))
+        return scope_finish_lookup(use, run_value(task), out, task->error);
+    uint32_t target = named_target(task, use), report = task_find_report(task, use->name);
+    if (target != NO_ID && !text_equal(use->field, "rows")) {
+        *out = target_field(task, target, use->field);
+        return true;
+    }
+    if (report != NO_ID && task->evaluation->reports->items[report].kind == REPORT_VALUE) {
+        const struct made *made = task_report(task, report, use->at);
+        return made && scope_finish_lookup(use, made->value, out, task->error);
+    }
+    const struct sheet *sheet = task_table(task, (struct mention){use->name, use->at}, true);
+    if (!sheet)
+        return false;
+    *out = table_to_mappings(task->arena, &sheet->table);
+    return target != NO_ID || scope_finish_lookup(use, *out, out, task->error);
+}
+
+enum meaning { MEANS_COLUMN, MEANS_CONSTANT, MEANS_LET, MEANS_FIELD, MEANS_REPORT_NAME };
 
 struct binding {
-    struct name_use use; /* with its field only if it MEANS_SUBJECT */
+    struct name_use use; /* with its field only if it MEANS_REPORT_NAME */
     enum meaning meaning;
     uint32_t number; /* of a column, or of a field's axis */
     const struct expr *let;
@@ -22,6 +168,7 @@ struct bindings {
     const struct recipe *recipe;
     struct sheet *sheet;
     size_t row;
+    bool warned;
     VEC(struct binding *) all;
 };
 
@@ -31,7 +178,7 @@ static struct binding *find_binding(const struct bindings *bindings, const struc
         struct binding *binding = *item;
         const char *field = binding->use.field;
         if (text_equal(binding->use.name, use->name) &&
-            (binding->meaning != MEANS_SUBJECT ||
+            (binding->meaning != MEANS_REPORT_NAME ||
              (field && use->field ? text_equal(field, use->field) : field == use->field)))
             return binding;
     }
@@ -75,7 +222,7 @@ static bool binding_value(struct bindings *bindings, struct binding *binding, st
     if (!binding->known)
         binding->known = binding->meaning == MEANS_LET
                              ? expr_eval(binding->let, &bindings->scope, bindings->task->arena, &binding->value, error)
-                             : subject_value(bindings->task, &binding->use, &binding->value);
+                             : report_name_value(bindings->task, &binding->use, &binding->value);
     *out = binding->value;
     return binding->known;
 }
@@ -89,7 +236,32 @@ static bool look_up(struct scope *scope, const struct name_use *use, struct aren
         return recipe_scope(bindings->recipe)->lookup(recipe_scope(bindings->recipe), use, arena, out, error);
     if (!binding_value(bindings, binding, arena, out, error))
         return false;
-    return binding->meaning == MEANS_SUBJECT || scope_finish_lookup(use, *out, out, error);
+    return binding->meaning == MEANS_REPORT_NAME || scope_finish_lookup(use, *out, out, error);
+}
+
+static const char *locate(struct scope *scope, const char *path, struct arena *arena)
+{
+    return evaluation_locate(((struct bindings *)scope)->task->evaluation, path, arena);
+}
+
+/* Restoring a result brings back only its folder. */
+static bool admit(struct scope *scope, const char *path, struct error *error)
+{
+    (void)error;
+    struct bindings *bindings = (struct bindings *)scope;
+    const struct task *task = bindings->task;
+    if (task_is_trial(task) || bindings->warned || path_below(bindings->recipe->output, path))
+        return true;
+    uint32_t job = plan_lost_writer(task->evaluation->plan, path, task->arena);
+    if (job == NO_ID)
+        return true;
+    struct error warning;
+    error_set(&warning, "%s is not as %s wrote it, so it may be another result's", path,
+              graph_target(task->evaluation->reports->graph, job)->name);
+    error_hint(&warning, "write it in $dir, or run that target with -B");
+    task_warn(task, &warning);
+    bindings->warned = true;
+    return true;
 }
 
 struct bindings *bindings_new(const struct task *task, struct sheet *sheet)
@@ -97,7 +269,10 @@ struct bindings *bindings_new(const struct task *task, struct sheet *sheet)
     struct bindings *bindings = ARENA_NEW(task->arena, struct bindings);
     const struct recipe *recipe = task->evaluation->reports->graph->recipe;
     *bindings = (struct bindings){
-        .scope = {.lookup = look_up, .root = recipe->root}, .task = task, .recipe = recipe, .sheet = sheet};
+        .scope = {.lookup = look_up, .admit = admit, .locate = locate, .root = recipe->root, .orders_by_size = true},
+        .task = task,
+        .recipe = recipe,
+        .sheet = sheet};
     return bindings;
 }
 
@@ -129,25 +304,13 @@ static bool is_recipe_name(const struct recipe *recipe, const char *name)
            is_built_in(name);
 }
 
-static bool refuse_column(const struct task *task, const struct sheet *sheet, struct mention name)
-{
-    error_at(task->error, name.at, "unknown column '%s'", name.text);
-    error_suggest(task->error, name.text, sheet->table.columns.items, sheet->table.columns.len);
-    return false;
-}
-
 static bool refuse_name(const struct bindings *bindings, const struct name_use *use)
 {
     const struct task *task = bindings->task;
     struct strings valid = bindings->sheet ? sheet_share(bindings->sheet).table.columns : task_table_names(task);
     VEC_EACH (param, &bindings->recipe->params)
         VEC_ADD(task->arena, &valid, param->name);
-    error_at(task->error, use->at, "unknown name '%s'", use->name);
-    error_suggest(task->error, use->name, valid.items, valid.len);
-    VEC_EACH (report, task->evaluation->reports)
-        if (text_equal(report->name, use->name))
-            error_hint(task->error, "a report sees only the reports before it");
-    return false;
+    return task_refuse_name(task, "name", (struct mention){use->name, use->at}, valid);
 }
 
 static bool bind_uses(struct bindings *bindings, const struct expr *expr, bool *by_row);
@@ -177,9 +340,9 @@ static bool find_meaning(struct bindings *bindings, const struct name_use *use, 
         binding->by_row = true;
         return true;
     }
-    if (!is_column && subject_is_named(task, use)) {
-        *binding = (struct binding){.use = *use, .meaning = MEANS_SUBJECT};
-        return subject_check(task, use);
+    if (!is_column && report_name_exists(task, use)) {
+        *binding = (struct binding){.use = *use, .meaning = MEANS_REPORT_NAME};
+        return report_name_check(task, use);
     }
     if (!is_column && !(bindings->sheet && bindings->sheet->open))
         return refuse_name(bindings, use);
@@ -239,8 +402,11 @@ bool bindings_value(const struct task *task, struct mention name, struct value *
 bool bindings_own_column(const struct task *task, struct sheet *sheet, struct mention name, uint32_t *column)
 {
     *column = table_column(&sheet->table, name.text);
-    if (*column == NO_ID && !sheet->open)
-        return refuse_column(task, sheet, name);
+    if (*column == NO_ID && !sheet->open) {
+        error_at(task->error, name.at, "unknown column '%s'", name.text);
+        error_suggest(task->error, name.text, sheet->table.columns.items, sheet->table.columns.len);
+        return false;
+    }
     if (*column == NO_ID) {
         *column = (uint32_t)sheet->columns.len;
         sheet_add_column(task->arena, sheet, (struct column){.name = name.text});

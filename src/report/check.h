@@ -11,6 +11,11 @@ bool check_value(const struct task *task);
  * would give a wrong winner, so text with a digit is an error. */
 bool check_rankable(const struct task *task, const struct sheet *sheet, uint32_t column, struct mention name);
 
+/* Whether no job is pending or has failed unexpectedly, so that what is missing now will stay so. */
+bool check_all_done(const struct task *task);
+/* For a row in which the condition met a null: false if the row did not pass, or its job gives no such value. */
+bool check_misses_value(const struct task *task, const struct sheet *sheet, const struct expr *condition, size_t row,
+                        struct arena *scratch);
 /* Notes a failure of the report's checks as a whole. */
 void check_fail(const struct task *task, const char *why);
 

@@ -1,7 +1,8 @@
 #include "base/pack.h"
 #include "base/text.h"
-#include "report/evaluation.h"
+#include "recipe/choosing.h"
 #include "report/destinations.h"
+#include "report/evaluation.h"
 
 struct compiler {
     struct arena *arena;
@@ -95,7 +96,8 @@ static bool add_default_report(struct compiler *compiler)
     struct report report = {
         .name = "results", .is_default = true, .from = {.text = "cells"}, .limit = INT64_MAX, .show = true};
     for (size_t i = 0; i < COUNT_OF(files); i++)
-        if (!files_add(compiler->arena, compiler->recipe, (struct mention){.text = files[i]}, &report, compiler->error))
+        if (!destinations_add(compiler->arena, compiler->recipe, (struct mention){.text = files[i]}, &report,
+                              compiler->error))
             return false;
     VEC_ADD(compiler->arena, compiler->reports, report);
     return true;
@@ -114,8 +116,23 @@ static bool add_reports(struct compiler *compiler)
     return true;
 }
 
+/* A search's answer is shown last, unless the recipe shows it in its own way or has another use for the name. */
+static bool add_found(struct compiler *compiler)
+{
+    const struct recipe *recipe = compiler->recipe;
+    bool is_wanted = recipe->search && recipe->search->goal.expr && recipe_find_target(recipe, "found") == NO_ID;
+    VEC_EACH (report, compiler->reports)
+        if (text_equal(report->name, "found") ||
+            (report->show && report->from.text && text_equal(report->from.text, "found")))
+            is_wanted = false;
+    if (is_wanted)
+        VEC_ADD(compiler->arena, compiler->reports,
+                {.name = "found", .is_found = true, .from = {.text = "found"}, .limit = INT64_MAX, .show = true});
+    return true;
+}
+
 /* Makes each report from tables without rows: the code that will use a name is the code that checks it. */
-static bool try_reports(struct reports *reports, struct arena *scratch, struct error *error)
+static bool try_reports(struct arena *arena, struct reports *reports, struct arena *scratch, struct error *error)
 {
     struct evaluation evaluation;
     evaluation_start(&evaluation, reports, NULL, results_outline(scratch, reports->graph), scratch);
@@ -125,7 +142,10 @@ static bool try_reports(struct reports *reports, struct arena *scratch, struct e
             *error = *made->error;
             return false;
         }
+        VEC_EACH (warning, &made->warnings)
+            VEC_ADD(arena, &reports->warnings, arena_strdup(arena, *warning));
         reports->items[i].uses_commands = made->uses_commands;
+        reports->items[i].uses_history = made->uses_history;
         reports->items[i].is_volatile = made->is_volatile;
     }
     return true;
@@ -137,20 +157,36 @@ static void add_settings(const struct graph *graph, struct buf *digest)
     pack_text(digest, PACKAGE_VERSION);
     VEC_EACH (param, &graph->recipe->params)
         pack_value(digest, param->is_constant ? param->value : value_null());
-    for (size_t i = 0; i < graph->recipe->axes.len; i++)
-        pack_value(digest, value_list(graph->axis_values[i].items, graph->axis_values[i].len));
+    graph_digest_axes(graph, digest);
 }
 
-const struct reports *reports_compile(struct arena *arena, const struct graph *graph, struct error *error)
+const struct reports *reports_compile(struct arena *arena, const struct graph *graph, history_source *history,
+                                      struct error *error)
 {
     struct reports *reports = ARENA_NEW(arena, struct reports);
     struct compiler compiler = {.arena = arena, .recipe = graph->recipe, .reports = reports, .error = error};
     struct arena scratch = {0};
     reports->graph = graph;
+    reports->history = history;
     add_settings(graph, &compiler.digest);
-    bool ok = add_reports(&compiler) && files_check(reports, &scratch, error) && try_reports(reports, &scratch, error);
+    bool ok = add_reports(&compiler) && add_found(&compiler) && destinations_check(reports, &scratch, error) &&
+              try_reports(arena, reports, &scratch, error);
     reports->digest = hash_bytes(compiler.digest.data, compiler.digest.len);
     buf_release(&compiler.digest);
     arena_release(&scratch);
     return ok ? reports : NULL;
+}
+
+const struct strings *reports_warnings(const struct reports *reports)
+{
+    return &reports->warnings;
+}
+
+struct strings reports_table_files(const struct reports *reports, struct arena *arena)
+{
+    struct strings paths = {0};
+    VEC_EACH (report, reports)
+        for (size_t i = 0; report->kind != REPORT_VALUE && i < report->files.len; i++)
+            VEC_ADD(arena, &paths, report->files.items[i].absolute);
+    return paths;
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "store/project.h"
 
+#include <sys/stat.h>
+
 static bool choose_format(const char *name, const struct report *report, struct report_file *file, struct error *error)
 {
     const char *extension = path_extension(name);
@@ -15,31 +17,27 @@ static bool choose_format(const char *name, const struct report *report, struct 
         return report->kind != REPORT_VALUE || FAIL_AT(error, file->at, "JUnit XML needs a table, not a 'value'");
     } else if (extension[0] && table_format_named(extension + 1, &file->format)) {
         return true;
+    } else if (report->may_be_text) {
+        file->kind = FILE_TEXT;
+        return true;
     } else {
         error_at(error, file->at, "the name '%s' tells no format that a report can have", name);
     }
-    error_hint(error, "end it with .json, .jsonl, .csv, .tsv, .md, .html or .xml");
+    error_hint(
+        error,
+        "end it with .json, .jsonl, .csv, .tsv, .md, .html or .xml; any other name needs a 'value' that is text");
     return false;
 }
 
 /* Good enough to find a clash; the file itself is written by the path that was given. */
 static const char *without_parents(struct arena *arena, const char *path)
 {
-    struct buf folded = {0};
-    while (*path) {
-        size_t len = 1 + strcspn(path + 1, "/");
-        const char *last = strrchr(buf_text(&folded), '/');
-        if (len != 3 || !text_starts(path, "/.."))
-            buf_add(&folded, path, len);
-        else if (last)
-            buf_truncate(&folded, (size_t)(last - folded.data));
-        path += len;
-    }
-    return buf_finish(&folded, arena);
+    char folded[PATH_MAX];
+    return arena_strdup(arena, path_fold(path, folded));
 }
 
-bool files_add(struct arena *arena, const struct recipe *recipe, struct mention name, struct report *report,
-               struct error *error)
+bool destinations_add(struct arena *arena, const struct recipe *recipe, struct mention name, struct report *report,
+                      struct error *error)
 {
     const char *path = path_resolve(arena, recipe->output, name.text), *inside = path_below(recipe->output, path);
     struct report_file file = {.path = inside && path_stays_inside(inside) ? inside : path,
@@ -117,6 +115,10 @@ static bool check_place(const struct graph *graph, const struct report_file *fil
                        PROJECT_FOLDER);
     if (strings_contain(&recipe->files, file->absolute))
         return FAIL_AT(error, file->at, "the report would replace the recipe %s", file->absolute);
+    struct stat status;
+    if (path_below(file->absolute, without_parents(scratch, recipe->output)) ||
+        (!inside && lstat(file->absolute, &status) == 0 && S_ISDIR(status.st_mode)))
+        return FAIL_AT(error, file->at, "the report file %s is a folder", file->absolute);
     if (!inside)
         return true;
     VEC_EACH (cell, &graph->cells)
@@ -125,11 +127,11 @@ static bool check_place(const struct graph *graph, const struct report_file *fil
     return true;
 }
 
-bool files_check(const struct reports *reports, struct arena *scratch, struct error *error)
+bool destinations_check(const struct reports *reports, struct arena *scratch, struct error *error)
 {
     VEC_EACH (report, reports)
         VEC_EACH (file, &report->files)
-            if (!check_other_reports(reports, file, error) || !check_place(reports->graph, file, scratch, error))
+            if (!check_place(reports->graph, file, scratch, error) || !check_other_reports(reports, file, error))
                 return false;
     return true;
 }

@@ -1,15 +1,14 @@
 /* Lines up printable text in columns, within a terminal's width. */
 #pragma once
 
+#include "base/color.h"
 #include "report/reports.h"
-
-enum ink { INK_PLAIN, INK_BOLD, INK_DIM, INK_GOOD, INK_BAD, INK_WARN };
 
 /* Both parts are printable, and may be NULL. */
 struct grid_entry {
     const char *text;
     const char *note; /* follows the text, lined up with the other notes of its column */
-    enum ink ink;
+    enum color color;
 };
 
 struct grid_row {
@@ -21,9 +20,10 @@ struct grid_row {
 struct grid {
     size_t column_count;
     bool *is_numeric; /* such a column is aligned right, and is never cut */
+    bool *is_label;   /* such a column is cut only as far as its texts still differ. Needed only to fit a width */
     VEC(struct grid_row) rows;
 };
 
+/* With nothing cut. */
+size_t grid_width(const struct grid *grid);
 void grid_print(struct buf *out, const struct grid *grid, struct terminal_style style);
-/* Appends printable text in an ink. */
-void grid_add_inked(struct buf *out, const char *text, size_t len, enum ink ink, struct terminal_style style);

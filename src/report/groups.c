@@ -50,16 +50,8 @@ struct groups groups_make(struct arena *arena, const struct sheet *sheet, const 
     return groups;
 }
 
-bool groups_has_column(const struct ids *columns, uint32_t column)
-{
-    VEC_EACH (other, columns)
-        if (*other == column)
-            return true;
-    return false;
-}
-
 void groups_add_column(struct arena *arena, struct ids *columns, uint32_t column)
 {
-    if (!groups_has_column(columns, column))
+    if (!ids_contain(columns, column))
         VEC_ADD(arena, columns, column);
 }

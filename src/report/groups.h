@@ -27,4 +27,3 @@ static inline uint32_t groups_first_row(const struct groups *groups, size_t grou
 
 /* Appends a column unless it is there. */
 void groups_add_column(struct arena *arena, struct ids *columns, uint32_t column);
-bool groups_has_column(const struct ids *columns, uint32_t column);

@@ -2,16 +2,18 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "report/html_pack.h"
-#include "report/pivot.h"
-#include "report/best.h"
 #include "format/json.h"
+#include "report/best.h"
+#include "report/html_pack.h"
+#include "report/ranking.h"
+#include "report/steps.h"
+#include "store/status.h"
 #include "table/stats.h"
 
 #include <math.h>
 
 /* STATES in src/report/html/sheet.js names these. */
-enum state { STATE_PASSED, STATE_EXPECTED, STATE_FAILED, STATE_PENDING, STATE_STALE = 4 };
+enum state { STATE_PASSED = 0, STATE_EXPECTED = 1, STATE_FAILED = 2, STATE_PENDING = 3, STATE_STALE = 4 };
 
 /* In larger sheets a value comes with its interval, but not with each of its samples. */
 enum { MOST_ROWS_WITH_SAMPLES = 500, MOST_SAMPLES = 200 };
@@ -21,10 +23,11 @@ enum { MOST_ROWS_WITH_SAMPLES = 500, MOST_SAMPLES = 200 };
 struct writer {
     struct buf *out;
     struct arena *arena;
+    const struct graph *graph;
     const struct results *results;
     const struct sheet *sheet;
     struct table shown;
-    struct podium podium;
+    struct best_values best;
     struct buf item, text;
 };
 
@@ -36,16 +39,18 @@ static const char *role_name(enum column_role role)
         [COLUMN_STALE] = "stale",   [COLUMN_COST] = "cost",
         [COLUMN_VALUE] = "value",   [COLUMN_VERDICT] = "verdict",
         [COLUMN_PAIRS] = "pairs",   [COLUMN_RETURNCODE] = "returncode",
+        [COLUMN_TARGET] = "target", [COLUMN_REP] = "rep",
     };
     return (size_t)role < COUNT_OF(names) && names[role] ? names[role] : "other";
 }
 
 static uint32_t state_of(const struct origin *origin)
 {
-    enum state state = !origin_trouble(origin)                                    ? STATE_PASSED
-                       : text_equal(origin->status, "pending") && !origin->failed ? STATE_PENDING
-                       : origin->expected                                         ? STATE_EXPECTED
-                                                                                  : STATE_FAILED;
+    enum state state = origin->expected ? STATE_EXPECTED : STATE_FAILED;
+    if (!origin_trouble(origin))
+        state = STATE_PASSED;
+    else if (status_is(origin->status, STATUS_PENDING) && !origin->failed)
+        state = STATE_PENDING;
     return state + (origin->stale ? STATE_STALE : 0);
 }
 
@@ -56,8 +61,10 @@ static void add_number(struct buf *out, struct value number)
         number_print_int(out, number.integer);
     else if (isfinite(number.number))
         buf_printf(out, "%.12g", number.number);
+    else if (isnan(number.number))
+        buf_puts(out, "null");
     else
-        buf_puts(out, isnan(number.number) ? "null" : number.number < 0 ? "-1e999" : "1e999");
+        buf_puts(out, number.number < 0 ? "-1e999" : "1e999");
 }
 
 /* Whether the page must show the number as it is written here, and not round it or spell it anew. */
@@ -147,14 +154,13 @@ static void put_best(struct writer *writer, size_t column)
         [LEAD_UNREPEATED] = "unrepeated", [LEAD_TOO_FEW] = "few", [LEAD_UNCLEAR] = "unclear", [LEAD_CLEAR] = "clear"};
     struct ids best = {0};
     for (uint32_t row = 0; row < writer->shown.row_count; row++)
-        if (podium_is_best(&writer->podium, writer->sheet, row, column))
+        if (best_holds(&writer->best, writer->sheet, row, column))
             VEC_ADD(writer->arena, &best, row);
     html_put_runs(writer->out, "best", &best);
-    if (writer->podium.of_column[column] == NO_ID)
+    if (writer->best.of_column[column] == NO_ID)
         return;
-    const struct contest *contest = &writer->podium.contests.items[writer->podium.of_column[column]];
-    html_put(writer->out, "lead",
-             value_text(leads[podium_lead(writer->results, writer->sheet, contest, writer->arena)]));
+    const struct contest *contest = &writer->best.contests.items[writer->best.of_column[column]];
+    html_put(writer->out, "lead", value_text(leads[best_lead(writer->results, writer->sheet, contest, writer->arena)]));
 }
 
 static void add_column(struct writer *writer, size_t number)
@@ -165,8 +171,10 @@ static void add_column(struct writer *writer, size_t number)
     html_put(out, "name", value_text(column->name));
     html_put(out, "role", value_text(role_name(column->role)));
     html_put(out, "unit", value_text(column->unit));
-    html_put(out, "better", value_text(!column->better ? NULL : column->better == BETTER_LOWER ? "lower" : "higher"));
+    static const char *const directions[] = {[BETTER_LOWER] = "lower", [BETTER_HIGHER] = "higher"};
+    html_put(out, "better", value_text(directions[column->better]));
     html_put(out, "scale", value_int(column->scale));
+    html_put(out, "versions", value_bool(ranking_holds_versions(writer->graph, column)));
     if (column->entry)
         put_states(writer, column->entry);
     if (column_is_measured(column)) {
@@ -189,23 +197,24 @@ static void put_cells(struct writer *writer)
     VEC_RELEASE(&cells);
 }
 
-void html_put_sheet(struct buf *out, const char *name, const struct results *results, const struct sheet *sheet,
-                    bool (*keeps)(const struct column *column))
+void html_put_sheet(struct buf *out, const char *name, const struct evaluation *evaluation, const struct sheet *sheet,
+                    const bool *keeps)
 {
     struct arena arena = {0};
     struct writer writer = {.out = out,
                             .arena = &arena,
-                            .results = results,
+                            .graph = evaluation->reports->graph,
+                            .results = evaluation->results,
                             .sheet = sheet,
                             .shown = pivot_with_statuses(&arena, sheet),
-                            .podium = podium_find(&arena, sheet)};
+                            .best = best_find(&arena, sheet)};
     buf_printf(out, "\"%s\":{", name);
     html_put(out, "caption", value_text(sheet->caption));
     put_states(&writer, 0);
     put_cells(&writer);
     buf_puts(out, "\"columns\":[");
     for (size_t i = 0; i < sheet->columns.len; i++)
-        if (!keeps || keeps(&sheet->columns.items[i]))
+        if (!keeps || keeps[i])
             add_column(&writer, i);
     html_close(out, "]},");
     buf_release(&writer.item);

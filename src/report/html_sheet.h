@@ -1,8 +1,8 @@
 /* A sheet as data for the page: RawSheet in src/report/html/unpack.js. */
 #pragma once
 
-#include "results/results.h"
+#include "report/evaluation.h"
 
-/* Appends `"name":{...},`. `keeps` chooses the columns; NULL takes all. */
-void html_put_sheet(struct buf *out, const char *name, const struct results *results, const struct sheet *sheet,
-                    bool (*keeps)(const struct column *column));
+/* Appends `"name":{...},`. `keeps` has a flag for each column; NULL takes all. */
+void html_put_sheet(struct buf *out, const char *name, const struct evaluation *evaluation, const struct sheet *sheet,
+                    const bool *keeps);

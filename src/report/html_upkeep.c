@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "report/html.h"
-#include "store/published.h"
 #include "store/output.h"
+#include "store/published.h"
 #include "store/store.h"
 
 #include <unistd.h>
@@ -35,8 +35,8 @@ static bool is_a_page(const char *path)
 /* Such a link leads into a job's folder, perhaps to the page of another sweep. */
 static bool is_published(const struct store *store, const char *path, struct arena *arena)
 {
-    const char *owner = ledger_owner(store->ledger, places_name(&store->places, arena, path));
-    return owner && !text_starts(owner, LEDGER_REPORT);
+    const char *owner = published_owner(store->published, paths_name(&store->paths, arena, path));
+    return owner && !text_starts(owner, PUBLISHED_REPORT);
 }
 
 static bool write_page(struct evaluation *evaluation, struct hash digest, struct error *error)

@@ -3,7 +3,8 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "report/check.h"
-#include "report/pivot.h"
+#include "report/steps.h"
+#include "store/status.h"
 
 struct suite {
     const struct evaluation *evaluation;
@@ -20,6 +21,7 @@ struct suite {
 /* XML 1.0 has no way at all to write most control characters, U+FFFE or U+FFFF. */
 static void add_text(struct buf *out, const char *text)
 {
+    static const char *const entities[] = {['&'] = "&amp;", ['<'] = "&lt;", ['>'] = "&gt;", ['"'] = "&quot;"};
     struct buf printable = {0};
     text_add_printable(&printable, text, strlen(text));
     for (const char *at = buf_text(&printable); *at; at++) {
@@ -27,7 +29,7 @@ static void add_text(struct buf *out, const char *text)
             buf_puts(out, UTF8_REPLACEMENT);
             at += 2;
         } else if (strchr("&<>\"", *at)) {
-            buf_puts(out, *at == '&' ? "&amp;" : *at == '<' ? "&lt;" : *at == '>' ? "&gt;" : "&quot;");
+            buf_puts(out, entities[(unsigned char)*at]);
         } else {
             buf_putc(out, *at);
         }
@@ -58,7 +60,10 @@ static void add_failure(struct suite *suite, const char *type, const char *messa
     buf_puts(&suite->cases, "      <failure");
     add_attribute(&suite->cases, "type", type);
     add_attribute(&suite->cases, "message", message);
-    buf_puts(&suite->cases, "/>\n");
+    /* GitLab shows the text and not the message. */
+    buf_putc(&suite->cases, '>');
+    add_text(&suite->cases, message);
+    buf_puts(&suite->cases, "</failure>\n");
 }
 
 static const char *reason_of(const struct suite *suite, size_t row)
@@ -78,7 +83,7 @@ static void add_verdict(struct suite *suite, size_t row)
     const struct origin *origin = suite->made->sheet.origins[row];
     const char *status = origin_trouble(origin), *reason = reason_of(suite, row);
     const char *check = suite->made->verdicts ? suite->made->verdicts[row] : NULL;
-    if (status && !origin->expected && !text_equal(status, "pending") && !text_equal(status, "skipped")) {
+    if (status && !origin->expected && !status_is(status, STATUS_PENDING) && !status_is(status, STATUS_SKIPPED)) {
         add_failure(suite, status, reason ? reason : status);
     } else if (check) {
         add_failure(suite, "check", check);
@@ -138,7 +143,7 @@ void junit_write(struct buf *out, const struct evaluation *evaluation, const str
                           .arena = evaluation->arena};
     for (size_t row = 0; row < suite.table.row_count; row++)
         add_case(&suite, row);
-    if (made->failures.len && !suite.tests) {
+    if (made->failures.len && !suite.failures) {
         open_case(&suite, "check", 0);
         add_failure(&suite, "check", made->failures.items[0]);
         buf_puts(&suite.cases, "    </testcase>\n");

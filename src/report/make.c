@@ -1,17 +1,19 @@
 #include "base/path.h"
 #include "base/text.h"
+#include "files/inputs.h"
+#include "format/json.h"
 #include "report/html.h"
 #include "report/html_upkeep.h"
 #include "report/junit.h"
-#include "report/pivot.h"
+#include "report/markdown.h"
+#include "report/steps.h"
 #include "report/terminal.h"
 #include "store/output.h"
-#include "format/json.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-struct maker {
+struct report_maker {
     struct evaluation evaluation;
     const struct report_request *request;
     struct hash digest;
@@ -19,17 +21,7 @@ struct maker {
     struct error *error;
 };
 
-static struct hash digest_of(const struct maker *maker, const struct report *report)
-{
-    return report->is_volatile ? (struct hash){{0}} : maker->digest;
-}
-
-static bool is_current(const struct maker *maker, const struct report *report, const struct report_file *file)
-{
-    return !report->is_volatile && output_is_current(plan_store(maker->request->plan), file->path, maker->digest);
-}
-
-static void note_error(const struct maker *maker, const struct report *report, const struct error *error)
+static void note_error(const struct report_maker *maker, const struct report *report, const struct error *error)
 {
     if (!maker->request->failures)
         return;
@@ -39,7 +31,7 @@ static void note_error(const struct maker *maker, const struct report *report, c
 }
 
 /* What an earlier run wrote must not pass for this one's. */
-static bool withdraw(const struct maker *maker, const struct report_file *file)
+static bool withdraw(const struct report_maker *maker, const struct report_file *file)
 {
     const char *path = path_join(maker->evaluation.arena, maker->evaluation.reports->graph->recipe->output, file->path);
     return unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR ||
@@ -65,7 +57,7 @@ static void write_json(struct buf *out, struct arena *arena, const struct report
                        enum table_format format)
 {
     json_write(out, report->sparse ? without_null_fields(arena, value) : value,
-               format == TABLE_JSON ? JSON_INDENTED : JSON_LINE);
+               JSON_POINTED | (format == TABLE_JSON ? JSON_INDENTED : JSON_LINE));
     buf_putc(out, '\n');
 }
 
@@ -82,11 +74,15 @@ static void write_table(struct buf *out, struct arena *arena, const struct repor
 }
 
 /* False for a value that the file's format cannot hold. */
-static bool render(const struct maker *maker, const struct report *report, const struct made *made,
+static bool render(const struct report_maker *maker, const struct report *report, const struct made *made,
                    const struct report_file *file, struct buf *out)
 {
     bool is_value = report->kind == REPORT_VALUE;
-    if (file->kind == FILE_JUNIT) {
+    if (file->kind == FILE_TEXT) {
+        if (made->value.kind == VALUE_NULL || made->value.kind >= VALUE_LIST)
+            return false;
+        value_print(out, made->value);
+    } else if (file->kind == FILE_JUNIT) {
         junit_write(out, &maker->evaluation, report, made);
     } else if (file->kind == FILE_HTML) {
         html_write_one(out, &maker->evaluation, report, made);
@@ -104,7 +100,7 @@ static bool render(const struct maker *maker, const struct report *report, const
     return true;
 }
 
-static bool write_file(const struct maker *maker, const struct report *report, const struct made *made,
+static bool write_file(const struct report_maker *maker, const struct report *report, const struct made *made,
                        const struct report_file *file)
 {
     struct buf content = {0};
@@ -112,28 +108,29 @@ static bool write_file(const struct maker *maker, const struct report *report, c
         return withdraw(maker, file);
     if (!render(maker, report, made, file, &content)) {
         struct error wrong;
-        error_at(&wrong, file->at, "%s needs a list of mappings, and the value is %s", file->path,
-                 value_kind_name(made->value.kind));
+        error_at(&wrong, file->at, "%s needs %s, and the value is %s", file->path,
+                 file->kind == FILE_TEXT ? "text" : "a list of mappings", value_kind_name(made->value.kind));
         note_error(maker, report, &wrong);
         return withdraw(maker, file);
     }
-    bool ok = output_write(plan_store(maker->request->plan), file->path, digest_of(maker, report), buf_text(&content),
-                           content.len, maker->error);
+    struct hash digest = report->is_volatile ? (struct hash){{0}} : maker->digest;
+    bool ok = output_write(plan_store(maker->request->plan), file->path, digest, buf_text(&content), content.len,
+                           maker->error);
     buf_release(&content);
     return ok;
 }
 
-static void show(const struct maker *maker, const struct report *report, const struct made *made)
+static void show(const struct report_maker *maker, const struct report *report, const struct made *made)
 {
     struct buf *out = maker->request->shown;
-    if (report->kind == REPORT_VALUE && made->value.kind == VALUE_NULL)
+    if (maker->request->as_markdown || (report->kind == REPORT_VALUE && made->value.kind == VALUE_NULL))
         return;
     if (out->len > maker->shown_from)
         buf_putc(out, '\n');
     terminal_print_report(out, &maker->evaluation, report, made, maker->request->style);
 }
 
-static bool make_report(struct maker *maker, size_t number)
+static bool make_report(struct report_maker *maker, size_t number)
 {
     const struct report_request *request = maker->request;
     const struct report *report = &maker->evaluation.reports->items[number];
@@ -141,7 +138,9 @@ static bool make_report(struct maker *maker, size_t number)
     bool is_shown = report->show && request->shown, needed = is_shown || (report->checks.len && request->failures);
     for (size_t i = 0; i < report->files.len && request->write_files; i++)
         if (report->files.items[i].kind != FILE_PAGE)
-            needed |= outdated[i] = !is_current(maker, report, &report->files.items[i]);
+            needed |= outdated[i] =
+                report->is_volatile ||
+                !output_is_current(plan_store(request->plan), report->files.items[i].path, maker->digest);
     if (!needed)
         return true;
     const struct made *made = evaluation_report(&maker->evaluation, number);
@@ -153,6 +152,10 @@ static bool make_report(struct maker *maker, size_t number)
         note_error(maker, report, made->error);
     else if (is_shown)
         show(maker, report, made);
+    for (size_t i = 0; i < made->warnings.len && request->warnings; i++)
+        buf_printf(request->warnings, "%s\n", made->warnings.items[i]);
+    for (size_t i = 0; i < made->remarks.len && request->warnings && !is_shown; i++)
+        buf_printf(request->warnings, "report '%s': %s\n", report->name, made->remarks.items[i]);
     for (size_t i = 0; i < made->failures.len && request->failures; i++)
         buf_printf(request->failures, "%s\n", made->failures.items[i]);
     for (size_t i = 0; i < report->files.len; i++)
@@ -161,20 +164,38 @@ static bool make_report(struct maker *maker, size_t number)
     return true;
 }
 
+static bool make_reports(struct report_maker *maker, size_t first, size_t end)
+{
+    for (size_t i = first; i < end; i++)
+        if (!make_report(maker, i))
+            return false;
+    return true;
+}
+
 bool reports_make(const struct reports *reports, const struct report_request *request, struct error *error)
 {
     struct arena arena = {0};
-    struct maker maker = {.request = request, .shown_from = request->shown ? request->shown->len : 0, .error = error};
+    struct report_maker maker = {
+        .request = request, .shown_from = request->shown ? request->shown->len : 0, .error = error};
     if (request->write_files) {
         struct hash parts[] = {plan_digest(request->plan), reports->digest};
         maker.digest = hash_bytes(parts, sizeof parts);
+        /* A page names the commits, which can change while no result does. */
+        struct strings revisions = plan_revisions(request->plan, &arena);
+        VEC_EACH (revision, &revisions)
+            inputs_add(&maker.digest, *revision, maker.digest);
     }
     evaluation_start(&maker.evaluation, reports, request->plan, request->results, &arena);
-    bool ok = true;
-    for (size_t i = 0; ok && i < reports->len; i++)
-        ok = make_report(&maker, i);
+    /* The history must have this run before a report shows it. */
+    size_t early = 0;
+    while (early < reports->len && !reports->items[early].uses_history)
+        early++;
+    bool ok = make_reports(&maker, 0, early);
     if (ok && request->afterwards.call)
         request->afterwards.call(request->afterwards.context, &maker.evaluation);
+    ok = ok && make_reports(&maker, early, reports->len);
+    if (ok && request->as_markdown)
+        markdown_write(request->shown, &maker.evaluation, buf_text(request->failures));
     /* Another file's failure must not leave an outdated page behind. */
     struct error second;
     ok = html_keep_up(&maker.evaluation, request->page, maker.digest, ok ? error : &second) && ok;

@@ -1,10 +1,9 @@
-#include "report/pivot.h"
-
 #include "base/map.h"
 #include "base/text.h"
 #include "report/bindings.h"
 #include "report/groups.h"
 #include "report/ranking.h"
+#include "report/steps.h"
 #include "table/stats.h"
 
 #include <math.h>
@@ -69,8 +68,8 @@ static struct groups add_other_axes(struct pivot *pivot)
     struct groups entries = group_entries(pivot);
     for (uint32_t i = 0; i < pivot->source.columns.len; i++) {
         enum column_role role = pivot->source.columns.items[i].role;
-        if ((role != COLUMN_AXIS && role != COLUMN_TARGET) || i == pivot->value ||
-            groups_has_column(&pivot->across, i) || groups_has_column(&pivot->down, i))
+        if ((role != COLUMN_AXIS && role != COLUMN_TARGET) || i == pivot->value || ids_contain(&pivot->across, i) ||
+            ids_contain(&pivot->down, i))
             continue;
         if (task_is_trial(pivot->task) || varies_within(&pivot->source, &entries, i)) {
             VEC_ADD(pivot->arena, &pivot->down, i);
@@ -198,12 +197,9 @@ static const char *make_caption(const struct pivot *pivot)
         buf_printf(&caption, " (%s)", columns[pivot->value].unit);
     for (size_t i = 0; i < pivot->down.len; i++)
         buf_printf(&caption, "%s%s", i ? ", " : " by ", columns[pivot->down.items[i]].name);
+    buf_puts(&caption, pivot->down.len ? " and " : " by ");
     for (size_t i = 0; i < pivot->across.len; i++)
-        buf_printf(&caption, "%s%s",
-                   i                 ? "/"
-                   : pivot->down.len ? " and "
-                                     : " by ",
-                   columns[pivot->across.items[i]].name);
+        buf_printf(&caption, "%s%s", i ? "/" : "", columns[pivot->across.items[i]].name);
     return buf_finish(&caption, pivot->arena);
 }
 
@@ -243,7 +239,7 @@ bool pivot_apply(const struct task *task, struct sheet *sheet)
         !bindings_column(task, sheet, keys->value, &pivot.value))
         return false;
     for (size_t i = 0; i < pivot.across.len; i++)
-        if (groups_has_column(&pivot.down, pivot.across.items[i]))
+        if (ids_contain(&pivot.down, pivot.across.items[i]))
             return FAIL_AT(task->error, keys->columns.items[i].at, "'%s' cannot make both the rows and the columns",
                            keys->columns.items[i].text);
     pivot.source = *sheet;

@@ -1,12 +1,13 @@
-#include "report/ask.h"
-
 #include "base/text.h"
 #include "report/bindings.h"
+#include "report/row_origins.h"
+#include "report/steps.h"
 #include "sql/sql.h"
+#include "store/status.h"
 
 #include <strings.h>
 
-struct asking {
+struct report_query {
     const struct task *task;
     struct mention sql;
     struct sql_source *sources; /* the last has no name */
@@ -28,20 +29,20 @@ static bool may_use_commands(const char *sql)
 
 static bool load(void *context, const char *name, const struct table **table, struct error *error)
 {
-    struct asking *asking = context;
-    const struct task *task = asking->task;
+    struct report_query *query = context;
+    const struct task *task = query->task;
     const struct sheet *sheet =
-        task_table(task, (struct mention){name, asking->sql.at}, may_use_commands(asking->sql.text));
+        task_table(task, (struct mention){name, query->sql.at}, may_use_commands(query->sql.text));
     if (!sheet) {
-        asking->refused = arena_copy(task->arena, task->error, sizeof *task->error);
-        *error = *asking->refused;
+        query->refused = arena_copy(task->arena, task->error, sizeof *task->error);
+        *error = *query->refused;
         return false;
     }
     static const char *nameless[] = {"_"}; /* SQL has no table without columns */
     static const struct table blank = {.columns = {.items = nameless, .len = 1}};
-    VEC_ADD(task->arena, &asking->read, sheet);
-    asking->read_open |= sheet->open;
-    for (struct sql_source *source = asking->sources; source->name; source++)
+    VEC_ADD(task->arena, &query->read, sheet);
+    query->read_open |= sheet->open;
+    for (struct sql_source *source = query->sources; source->name; source++)
         source->open_ended |= sheet->open && text_equal(source->name, name);
     *table = sheet->columns.len ? &sheet->table : &blank;
     return true;
@@ -63,10 +64,10 @@ static bool bind_parameters(const struct task *task, struct mention sql, struct 
     return true;
 }
 
-static void describe_columns(const struct asking *asking, struct sheet *answer)
+static void describe_columns(const struct report_query *query, struct sheet *answer)
 {
     VEC_EACH (column, &answer->columns) {
-        VEC_EACH (source, &asking->read) {
+        VEC_EACH (source, &query->read) {
             uint32_t found = table_column(&(*source)->table, column->name);
             if (found == NO_ID)
                 continue;
@@ -85,7 +86,7 @@ static void describe_rows(struct arena *arena, struct sheet *answer)
         const struct value *row = answer->table.rows[i];
         struct origin origin = NO_ORIGIN;
         origin.status = status != NO_ID && row[status].kind == VALUE_TEXT ? row[status].text : NULL;
-        origin.failed = origin.status && origin_trouble(&origin) && !text_equal(origin.status, "pending");
+        origin.failed = origin.status && origin_trouble(&origin) && !status_is(origin.status, STATUS_PENDING);
         origin.stale = stale != NO_ID && value_is_true(row[stale]);
         answer->origins[i] = arena_copy(arena, &origin, sizeof origin);
     }
@@ -97,20 +98,21 @@ static void note_volatile_sources(const struct task *task, const char *sql)
     for (size_t i = 0; i < task->number; i++) {
         const struct report *report = &task->evaluation->reports->items[i];
         task->made->is_volatile |= report->is_volatile && strcasestr(sql, report->name);
+        task->made->uses_history |= report->uses_history && strcasestr(sql, report->name);
     }
 }
 
-static bool run_query(struct asking *asking, struct value bindings, struct table *table)
+static bool run_query(struct report_query *query, struct value bindings, struct table *table)
 {
-    const struct task *task = asking->task;
+    const struct task *task = query->task;
     struct strings names = task_table_names(task);
-    asking->sources = ARENA_ARRAY(task->arena, struct sql_source, names.len + 1);
+    query->sources = ARENA_ARRAY(task->arena, struct sql_source, names.len + 1);
     for (size_t i = 0; i < names.len; i++)
-        asking->sources[i] = (struct sql_source){.name = names.items[i], .load = load, .context = asking};
-    if (sql_query(task->arena, asking->sql.text, asking->sources, names.len, bindings, table, task->error))
+        query->sources[i] = (struct sql_source){.name = names.items[i], .load = load, .context = query};
+    if (sql_query(task->arena, query->sql.text, query->sources, names.len, bindings, table, task->error))
         return true;
-    if (asking->refused) {
-        *task->error = *asking->refused;
+    if (query->refused) {
+        *task->error = *query->refused;
         return false;
     }
     /* Without rows, a column may have been given to the wrong open table. And in a trial each parameter is null, which
@@ -118,26 +120,28 @@ static bool run_query(struct asking *asking, struct value bindings, struct table
     *table = (struct table){0};
     bool about_column = strstr(task->error->message, "column") != NULL;
     if (task_is_trial(task) && bindings.len && !about_column && !strstr(task->error->message, "no such"))
-        return asking->read_open = true;
-    return asking->read_open && about_column;
+        return query->read_open = true;
+    return query->read_open && about_column;
 }
 
-bool ask_sql(const struct task *task, struct mention sql, struct sheet *answer)
+bool query_sql(const struct task *task, struct mention sql, struct sheet *answer)
 {
-    struct asking asking = {.task = task, .sql = sql};
+    struct report_query query = {.task = task, .sql = sql};
     struct value bindings;
     struct table table = {0};
     note_volatile_sources(task, sql.text);
-    if (!bind_parameters(task, sql, &bindings) || !run_query(&asking, bindings, &table)) {
+    if (!bind_parameters(task, sql, &bindings) || !run_query(&query, bindings, &table)) {
         error_locate(task->error, sql.at);
         return false;
     }
     if (task_is_trial(task))
         table.row_count = 0;
     *answer = sheet_of_table(task->arena, &table);
-    answer->open = asking.read_open && !table.row_count;
-    describe_columns(&asking, answer);
+    answer->open = query.read_open && !table.row_count;
+    describe_columns(&query, answer);
     describe_rows(task->arena, answer);
+    for (size_t i = 0; task->report && i < query.read.len; i++)
+        row_origins_trace(task->arena, query.read.items[i], answer);
     return true;
 }
 
@@ -148,7 +152,7 @@ bool reports_query(const struct reports *reports, const struct plan *plan, const
     struct made made = {0};
     evaluation_start(&evaluation, reports, plan, results, arena);
     struct task task = {&evaluation, reports->len, NULL, &made, arena, error};
-    if (!ask_sql(&task, (struct mention){.text = sql}, &made.sheet))
+    if (!query_sql(&task, (struct mention){.text = sql}, &made.sheet))
         return false;
     *answer = made.sheet.table;
     return true;

@@ -1,21 +1,61 @@
 #include "report/ranking.h"
 
+#include "table/units.h"
+
+#include <ctype.h>
 #include <math.h>
 
 enum { MOST_FOR_EXACT = 50 };
 
-enum standing ranking_standing(const struct sheet *sheet, size_t row, size_t column)
+enum standing ranking_standing_of_origin(const struct sheet *sheet, size_t row, size_t column)
 {
-    struct value value = sheet_exact(sheet, row, column);
     const struct origin *origin = sheet_origin(sheet, row, column);
-    if (!value_is_number(value))
-        return value.kind == VALUE_NULL ? STANDING_NULL : STANDING_NO_NUMBER;
-    if (isnan(value_as_double(value)))
-        return STANDING_NAN;
     /* The time of a cell that is still pending is only that of some of its jobs. */
     if (origin->failed || (sheet->columns.items[column].role == COLUMN_COST && origin_trouble(origin)))
         return STANDING_FAILED;
     return origin->stale ? STANDING_STALE : STANDING_SOUND;
+}
+
+enum standing ranking_standing(const struct sheet *sheet, size_t row, size_t column)
+{
+    struct value value = sheet_exact(sheet, row, column);
+    if (!value_is_number(value))
+        return value.kind == VALUE_NULL ? STANDING_NULL : STANDING_NO_NUMBER;
+    return isnan(value_as_double(value)) ? STANDING_NAN : ranking_standing_of_origin(sheet, row, column);
+}
+
+int ranking_compare(struct value a, struct value b, bool as_versions)
+{
+    return as_versions && a.text && b.text ? strverscmp(a.text, b.text) : units_compare(a, b);
+}
+
+static bool is_in_order(const struct values *values, bool as_versions)
+{
+    bool rises = false, falls = false;
+    for (size_t i = 1; i < values->len; i++) {
+        int order = ranking_compare(values->items[i - 1], values->items[i], as_versions);
+        rises |= order < 0;
+        falls |= order > 0;
+    }
+    return !(rises && falls);
+}
+
+bool ranking_holds_versions(const struct graph *graph, const struct column *column)
+{
+    if (column->role != COLUMN_AXIS)
+        return false;
+    const struct values *values = &graph->axis_values[column->number];
+    bool has_text = false, has_tens = false, has_ones = false;
+    VEC_EACH (value, values) {
+        const char *dot = value->text ? strchr(value->text, '.') : NULL;
+        if (!dot || value->text[strspn(value->text, "0123456789.")] ||
+            (dot[1] == '0' && isdigit((unsigned char)dot[2])))
+            return false;
+        has_text |= value->kind == VALUE_TEXT;
+        has_ones |= strlen(dot) == 2;
+        has_tens |= strlen(dot) == 3 && dot[2] == '0' && value->text[0] != '0';
+    }
+    return has_text || (is_in_order(values, true) && (!is_in_order(values, false) || (has_ones && has_tens)));
 }
 
 /* Ranks are doubled, so that the shared rank of a tie is whole. */

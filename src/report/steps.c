@@ -2,11 +2,13 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "recipe/choosing.h"
 #include "report/bindings.h"
 #include "report/check.h"
-#include "report/groups.h"
+#include "report/pitfalls.h"
 #include "report/ranking.h"
-#include "report/vocabulary.h"
+
+#include "table/units.h"
 
 #include <math.h>
 #include <strings.h>
@@ -14,6 +16,9 @@
 bool step_where(const struct task *task, struct sheet *sheet)
 {
     const struct expr *where = task->report->where;
+    /* The search's goal has chosen the rows of `found`. */
+    if (task->report->is_found)
+        return pitfalls_check_condition(task, sheet, task->evaluation->reports->graph->recipe->search->goal.expr);
     if (!where)
         return true;
     struct bindings *bindings = bindings_new(task, sheet);
@@ -26,13 +31,16 @@ bool step_where(const struct task *task, struct sheet *sheet)
                    "'where' comes before 'compare' and 'pivot': to choose among their rows, start a second report "
                    "'from' this one. Here, %s",
                    task->error->hint);
-    ok = ok && vocabulary_check(task, sheet, where);
+    ok = ok && pitfalls_check_condition(task, sheet, where);
     for (uint32_t row = 0; ok && row < sheet->table.row_count; row++) {
         struct value holds;
-        if (!bindings_evaluate(bindings, where, row, &scratch, &holds))
+        if (!bindings_evaluate(bindings, where, row, &scratch, &holds)) {
             ok = task->error->kind == ERROR_NULL;
-        else if (value_is_true(holds))
+            if (check_misses_value(task, sheet, where, row, &scratch))
+                task->made->lack = "'where' dropped rows for a null";
+        } else if (value_is_true(holds)) {
             VEC_ADD(task->arena, &kept, row);
+        }
         arena_reset(&scratch);
     }
     arena_release(&scratch);
@@ -40,74 +48,26 @@ bool step_where(const struct task *task, struct sheet *sheet)
     return ok;
 }
 
-/* The first of the best; NO_ID if none may win. A stale row is there only on request, and stands in only where no row
- * is current. */
-static uint32_t winner_of(const struct sheet *sheet, struct ids rows, uint32_t column, bool is_max)
-{
-    uint32_t winner = NO_ID;
-    enum standing lead = STANDING_FAILED;
-    VEC_EACH (row, &rows) {
-        enum standing standing = ranking_standing(sheet, *row, column);
-        if (standing >= STANDING_FAILED || standing > lead)
-            continue;
-        int order =
-            standing < lead ? 0 : value_compare(sheet->table.rows[*row][column], sheet->table.rows[winner][column]);
-        if (standing < lead || (is_max ? order > 0 : order < 0))
-            winner = *row;
-        lead = standing;
-    }
-    return winner;
-}
-
-/* Keeps the losers, so that the display can say which wins are in doubt. */
-static void keep_rivals(const struct task *task, const struct sheet *sheet, const struct groups *groups,
-                        uint32_t column)
-{
-    struct sheet *rivals = &task->made->rivals;
-    *rivals = sheet_share(sheet);
-    rivals->columns.items = arena_copy(task->arena, sheet->columns.items, sheet->columns.len * sizeof(struct column));
-    rivals->columns.items[column].better = task->report->best.is_max ? BETTER_HIGHER : BETTER_LOWER;
-    for (size_t group = 0; group < groups->count; group++)
-        podium_add_contest(task->arena, rivals, groups_rows(groups, group), column, &task->made->contests);
-}
-
-bool step_best(const struct task *task, struct sheet *sheet)
-{
-    const struct report_best *best = &task->report->best;
-    struct ids by = {0}, winners = {0};
-    uint32_t column;
-    if (!best->value.text)
-        return true;
-    if (!bindings_column(task, sheet, best->value, &column) || !bindings_columns(task, sheet, &best->by, &by) ||
-        !check_rankable(task, sheet, column, best->value))
-        return false;
-    struct groups groups = groups_make(task->arena, sheet, &by);
-    for (size_t group = 0; group < groups.count; group++) {
-        uint32_t winner = winner_of(sheet, groups_rows(&groups, group), column, best->is_max);
-        if (winner != NO_ID)
-            VEC_ADD(task->arena, &winners, winner);
-    }
-    keep_rivals(task, sheet, &groups, column);
-    *sheet = sheet_pick(task->arena, sheet, &winners);
-    return true;
-}
-
-struct sorting {
+struct row_order {
     const struct sheet *sheet;
     const struct report *report;
     struct ids columns;
+    VEC(bool) as_versions;
 };
 
 /* Only a measurement is ranked: an axis sorts the same whatever became of its cell. */
 static enum standing sort_standing(const struct sheet *sheet, size_t row, size_t column)
 {
     enum standing standing = ranking_standing(sheet, row, column);
+    /* Text such as 71 W goes with the numbers. */
+    if (standing == STANDING_NO_NUMBER && !isnan(units_magnitude(sheet_exact(sheet, row, column))))
+        standing = ranking_standing_of_origin(sheet, row, column);
     return standing >= STANDING_NAN || column_is_measured(&sheet->columns.items[column]) ? standing : STANDING_SOUND;
 }
 
 static int compare_rows(const void *first, const void *second, void *context)
 {
-    const struct sorting *sorting = context;
+    const struct row_order *sorting = context;
     const struct sheet *sheet = sorting->sheet;
     uint32_t a = *(const uint32_t *)first, b = *(const uint32_t *)second;
     for (size_t i = 0; i < sorting->columns.len; i++) {
@@ -115,7 +75,8 @@ static int compare_rows(const void *first, const void *second, void *context)
         int order = (int)sort_standing(sheet, a, column) - (int)sort_standing(sheet, b, column);
         if (order)
             return order;
-        order = value_compare(sheet->table.rows[a][column], sheet->table.rows[b][column]);
+        order =
+            ranking_compare(sheet->table.rows[a][column], sheet->table.rows[b][column], sorting->as_versions.items[i]);
         if (order)
             return (order < 0) == sorting->report->sort.items[i].descending ? 1 : -1;
     }
@@ -138,12 +99,14 @@ static bool find_sort_column(const struct task *task, struct sheet *sheet, struc
 
 bool step_sort(const struct task *task, struct sheet *sheet)
 {
-    struct sorting sorting = {.sheet = sheet, .report = task->report};
+    struct row_order sorting = {.sheet = sheet, .report = task->report};
     VEC_EACH (key, &task->report->sort) {
         uint32_t column;
         if (!find_sort_column(task, sheet, key->column, &column))
             return false;
         VEC_ADD(task->arena, &sorting.columns, column);
+        VEC_ADD(task->arena, &sorting.as_versions,
+                ranking_holds_versions(task->evaluation->reports->graph, &sheet->columns.items[column]));
     }
     if (!sorting.columns.len || sheet->table.row_count < 2)
         return true;
@@ -173,7 +136,7 @@ bool step_columns(const struct task *task, struct sheet *sheet)
     }
     /* No choice of columns may make a stale row look current. */
     uint32_t stale = sheet_find_role(sheet, COLUMN_STALE);
-    if (stale != NO_ID && !groups_has_column(&sources, stale) && !sheet_has_like(&chosen, "stale")) {
+    if (stale != NO_ID && !ids_contain(&sources, stale) && !sheet_has_like(&chosen, "stale")) {
         sheet_add_column(task->arena, &chosen, sheet->columns.items[stale]);
         VEC_ADD(task->arena, &sources, stale);
     }
@@ -255,5 +218,6 @@ bool step_plot(const struct task *task, struct sheet *sheet)
         if (!bindings_own_column(task, sheet, *y, &column))
             return false;
     return (!plot->x.text || bindings_own_column(task, sheet, plot->x, &column)) &&
-           (!plot->series.text || bindings_own_column(task, sheet, plot->series, &column));
+           (!plot->series.text || bindings_own_column(task, sheet, plot->series, &column)) &&
+           (!plot->facet.text || bindings_own_column(task, sheet, plot->facet, &column));
 }

@@ -4,7 +4,7 @@
 #include "results/results.h"
 
 /* The sheet starts empty. */
-bool job_table_of_all(const struct results *results, bool with_commands, struct arena *arena, struct sheet *sheet,
-                      struct error *error);
+bool job_table_of_all(const struct results *results, bool with_commands, bool with_values, struct arena *arena,
+                      struct sheet *sheet, struct error *error);
 bool job_table_of_target(const struct results *results, uint32_t target, struct arena *arena, struct sheet *sheet,
                          struct error *error);

@@ -1,6 +1,8 @@
 #include "results/layout.h"
 
+#include "base/map.h"
 #include "base/text.h"
+#include "recipe/choosing.h"
 
 #include <math.h>
 #include <strings.h>
@@ -10,19 +12,40 @@ static bool is_subset(axis_set part, axis_set whole)
     return (part & ~whole) == 0;
 }
 
-/* A target without jobs hides no other, or the table could be left with no row at all. */
-static bool is_listed(const struct graph *graph, const struct target *target)
+static bool is_searched(const struct graph *graph, const struct target *target)
 {
-    for (size_t i = 0; i < graph->recipe->targets.len && !target->has_own_cell; i++) {
-        axis_set other = graph->recipe->targets.items[i].axes;
-        if (other != target->axes && is_subset(target->axes, other) && graph->target_jobs[i].len)
-            return false;
+    return graph->recipe->search && target->axes & graph->recipe->search->over;
+}
+
+/* A target without jobs hides no other, or the table could be left with no row at all. Nor does one that has jobs only
+ * in the best cells; but one that a search has yet to choose cells for does. */
+static void list_targets(struct layout *layout, struct arena *arena)
+{
+    const struct graph *graph = layout->graph;
+    struct map hiding = {0}; /* the distinct sets of axes */
+    for (size_t i = 0; i < graph->recipe->targets.len; i++) {
+        const struct target *target = &graph->recipe->targets.items[i];
+        if ((graph->target_jobs[i].len || is_searched(graph, target)) && !target->is_optional)
+            map_intern(&hiding, arena, (const char *)&target->axes, sizeof target->axes);
     }
-    return true;
+    for (size_t i = 0; i < graph->recipe->targets.len; i++) {
+        const struct target *target = &graph->recipe->targets.items[i];
+        layout->targets[i].listed = true;
+        for (size_t k = 0; k < hiding.keys.len && !target->has_own_cell; k++) {
+            axis_set wider;
+            memcpy(&wider, hiding.keys.items[k].data, sizeof wider);
+            layout->targets[i].listed &= wider == target->axes || !is_subset(target->axes, wider);
+        }
+    }
+    map_release(&hiding);
 }
 
 static bool share_a_cell(const struct graph *graph, uint32_t a, uint32_t b)
 {
+    const struct target *first = &graph->recipe->targets.items[a], *second = &graph->recipe->targets.items[b];
+    /* The columns must not depend on which cells a search has chosen so far. */
+    if (is_searched(graph, first))
+        return first->axes == second->axes && !first->has_own_cell && !second->has_own_cell;
     VEC_EACH (job, &graph->target_jobs[a]) {
         struct ids others = graph_jobs_under(graph, b, graph_cell(graph, *job));
         if (others.len && graph->jobs.items[others.items[0]].cell == graph->jobs.items[*job].cell)
@@ -48,23 +71,6 @@ static bool meet(const struct layout *layout, uint32_t a, uint32_t b)
     return false;
 }
 
-static bool extracts(const struct target *target, const char *name)
-{
-    VEC_EACH (value, &target->read->values)
-        if (text_equal(value->name, name))
-            return true;
-    return false;
-}
-
-static bool is_contested(const struct layout *layout, uint32_t target, const char *name)
-{
-    const struct recipe *recipe = layout->graph->recipe;
-    for (uint32_t other = 0; other < recipe->targets.len; other++)
-        if (other != target && extracts(&recipe->targets.items[other], name) && meet(layout, target, other))
-            return true;
-    return false;
-}
-
 const char *layout_free_name(struct arena *arena, const struct sheet *sheet, const char *target, const char *name)
 {
     while (sheet_has_like(sheet, name))
@@ -72,48 +78,85 @@ const char *layout_free_name(struct arena *arena, const struct sheet *sheet, con
     return name;
 }
 
-/* `sources` has, for each column so far, the extracted name that other targets may share it under, or "". */
-static uint32_t place_value(struct layout *layout, struct arena *arena, uint32_t target, const struct extracted *value,
-                            struct sheet *taken, struct strings *sources)
+/* The targets that extract a value of one name, and the column that those which never meet share. */
+struct namesakes {
+    struct ids targets;
+    uint32_t column;
+};
+
+struct placing {
+    struct layout *layout;
+    struct arena *arena;
+    struct map taken; /* the columns' names, in lower case */
+    struct map names; /* of the values */
+    VEC(struct namesakes) namesakes;
+};
+
+static bool take_name(struct placing *placing, const char *name)
 {
-    const char *owner = layout->graph->recipe->targets.items[target].name;
-    bool contested = is_contested(layout, target, value->name);
-    for (uint32_t i = 0; i < sources->len && !contested; i++)
-        if (text_equal(sources->items[i], value->name))
-            return i;
-    const char *name = contested ? arena_printf(arena, "%s_%s", owner, value->name) : value->name;
-    struct column column = {.name = layout_free_name(arena, taken, owner, name),
-                            .role = COLUMN_VALUE,
-                            .unit = value->unit,
-                            .better = value->better,
-                            .number = (uint32_t)layout->values.len + 1};
-    VEC_ADD(arena, sources, column.name == value->name ? value->name : "");
-    VEC_ADD(arena, &layout->values, column);
-    sheet_add_column(arena, taken, column);
-    return column.number - 1;
+    size_t known = placing->taken.keys.len;
+    return map_add_folded(&placing->taken, placing->arena, name) == known;
+}
+
+static struct namesakes *namesakes_of(struct placing *placing, const char *name)
+{
+    uint32_t number = map_add(&placing->names, name, strlen(name));
+    if (number == placing->namesakes.len)
+        VEC_ADD(placing->arena, &placing->namesakes, {.column = NO_ID});
+    return &placing->namesakes.items[number];
+}
+
+static uint32_t place_value(struct placing *placing, uint32_t target, const struct extracted *value)
+{
+    struct layout *layout = placing->layout;
+    struct namesakes *namesakes = namesakes_of(placing, value->name);
+    bool contested = false;
+    for (size_t i = 0; i < namesakes->targets.len && !contested; i++)
+        contested = namesakes->targets.items[i] != target && meet(layout, target, namesakes->targets.items[i]);
+    if (!contested && namesakes->column != NO_ID)
+        return namesakes->column;
+    const char *name = value->name;
+    for (; contested || !take_name(placing, name); contested = false)
+        name = arena_printf(placing->arena, "%s_%s", layout->graph->recipe->targets.items[target].name, name);
+    uint32_t number = (uint32_t)layout->values.len;
+    if (name == value->name)
+        namesakes->column = number;
+    VEC_ADD(placing->arena, &layout->values,
+            {.name = name, .role = COLUMN_VALUE, .unit = value->unit, .better = value->better, .number = number + 1});
+    return number;
 }
 
 static void place_values(struct layout *layout, struct arena *arena)
 {
-    struct sheet taken = {0};
-    struct strings sources = {0};
-    layout_add_axes(layout, ~(axis_set)0, arena, &taken);
-    layout_add_outcome(arena, &taken);
-    layout_add_stale(arena, &taken);
-    sheet_add_column(arena, &taken, (struct column){.name = "target"});
-    for (uint32_t target = 0; target < layout->graph->recipe->targets.len; target++) {
-        const struct read_plan *read = layout->graph->recipe->targets.items[target].read;
+    const struct recipe *recipe = layout->graph->recipe;
+    struct placing placing = {.layout = layout, .arena = arena};
+    struct sheet own = {0};
+    layout_add_axes(layout, ~(axis_set)0, arena, &own);
+    layout_add_outcome(arena, &own);
+    layout_add_stale(arena, &own);
+    VEC_EACH (column, &own.columns)
+        take_name(&placing, column->name);
+    take_name(&placing, "target");
+    for (uint32_t target = 0; target < recipe->targets.len; target++) {
+        VEC_EACH (value, &recipe->targets.items[target].read->values) {
+            struct namesakes *namesakes = namesakes_of(&placing, value->name);
+            VEC_ADD(arena, &namesakes->targets, target);
+        }
+    }
+    for (uint32_t target = 0; target < recipe->targets.len; target++) {
+        const struct rules *read = recipe->targets.items[target].read;
         uint32_t *numbers = layout->targets[target].values = ARENA_ARRAY(arena, uint32_t, read->values.len);
-        for (size_t i = 0; i < read->values.len; i++)
-            numbers[i] = place_value(layout, arena, target, &read->values.items[i], &taken, &sources);
+        for (size_t i = 0; i < read->values.len; i++) {
+            numbers[i] = place_value(&placing, target, &read->values.items[i]);
+            if (numbers[i] == layout->givers.len)
+                VEC_ADD(arena, &layout->givers, {0});
+            VEC_ADD(arena, &layout->givers.items[numbers[i]], target);
+        }
         if (read->values.len && !layout->targets[target].listed)
             VEC_ADD(arena, &layout->joined, target);
     }
-}
-
-static int compare_values(const void *a, const void *b)
-{
-    return value_compare(*(const struct value *)a, *(const struct value *)b);
+    map_release(&placing.taken);
+    map_release(&placing.names);
 }
 
 static bool numbers_rise(const struct values *values)
@@ -134,7 +177,7 @@ static bool has_equal_numbers(const struct values *values)
     if (numbers_rise(values))
         return false;
     struct value *sorted = memcpy(xcalloc(values->len, sizeof *sorted), values->items, values->len * sizeof *sorted);
-    qsort(sorted, values->len, sizeof *sorted, compare_values);
+    values_sort(sorted, values->len);
     bool found = false;
     for (size_t i = 1; i < values->len && !found; i++)
         found = sorted[i].kind < VALUE_TEXT && value_equal(sorted[i - 1], sorted[i]);
@@ -160,10 +203,12 @@ void layout_init(struct layout *layout, struct arena *arena, const struct graph 
     *layout = (struct layout){.graph = graph,
                               .targets = ARENA_ARRAY(arena, struct target_layout, recipe->targets.len),
                               .axis_values = ARENA_ARRAY(arena, const struct value *, recipe->axes.len)};
-    for (size_t i = 0; i < recipe->targets.len; i++)
-        layout->targets[i].listed = is_listed(graph, &recipe->targets.items[i]);
-    for (size_t i = 0; i < recipe->axes.len; i++)
+    list_targets(layout, arena);
+    layout->axis_counts = ARENA_ARRAY(arena, size_t, recipe->axes.len);
+    for (size_t i = 0; i < recipe->axes.len; i++) {
         layout->axis_values[i] = column_of_axis(arena, &graph->axis_values[i]);
+        layout->axis_counts[i] = graph->axis_values[i].len;
+    }
     place_values(layout, arena);
 }
 
@@ -192,9 +237,11 @@ void layout_add_axes(const struct layout *layout, axis_set axes, struct arena *a
 
 struct value *layout_put_axes(const struct layout *layout, axis_set axes, const struct cell *cell, struct value *at)
 {
-    for (size_t i = 0; i < layout->graph->recipe->axes.len; i++)
+    for (uint32_t i = 0; i < layout->graph->recipe->axes.len; i++) {
+        bool is_known = cell->axes >> i & 1 && cell->choices[i] < layout->axis_counts[i];
         if (axes >> i & 1)
-            *at++ = cell->axes >> i & 1 ? layout->axis_values[i][cell->choices[i]] : value_null();
+            *at++ = is_known ? layout->axis_values[i][cell->choices[i]] : graph_axis_value(layout->graph, cell, i);
+    }
     return at;
 }
 

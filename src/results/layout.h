@@ -13,7 +13,9 @@ struct layout {
     struct target_layout *targets;
     struct ids joined;                /* the targets that `cells` leaves out, and that have values to add to its rows */
     const struct value **axis_values; /* as the tables hold them */
+    size_t *axis_counts;              /* of those: a search may find more values of an axis that depends on others */
     VEC(struct column) values;
+    VEC(struct ids) givers; /* for each of those, the targets that fill it */
 };
 
 struct results {
@@ -46,3 +48,7 @@ struct value layout_cell_name(const struct cell *cell);
 struct value layout_seconds(double seconds);
 /* The value with this number among those that the job's target extracts; null if the job has no result. */
 struct value layout_job_value(const struct results *results, uint32_t job, size_t number);
+
+/* Fills a row of `cells`, which starts as nulls. */
+void results_fill_row(const struct results *results, uint32_t number, struct arena *arena, struct value *row,
+                      struct origin *origin);

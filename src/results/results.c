@@ -1,9 +1,13 @@
 #include "base/text.h"
+#include "results/found.h"
 #include "results/job_tables.h"
 #include "results/layout.h"
+#include "store/status.h"
 #include "table/stats.h"
 
 #include <math.h>
+
+enum { MOST_LISTED_VALUES = 200 };
 
 struct results *results_outline(struct arena *arena, const struct graph *graph)
 {
@@ -55,7 +59,8 @@ bool results_has_row(const struct results *results, uint32_t cell)
 {
     struct ids jobs = own_jobs(results, cell);
     VEC_EACH (job, &jobs)
-        if (results->layout.targets[results->layout.graph->jobs.items[*job].target].listed)
+        if (results->layout.targets[results->layout.graph->jobs.items[*job].target].listed &&
+            !results->outcomes[*job].absent)
             return true;
     return false;
 }
@@ -95,10 +100,12 @@ static bool has_run(const struct outcome *outcome)
 
 static const struct outcome *deciding_outcome(const struct results *results, struct ids jobs)
 {
-    static const struct outcome nothing = {.status = "pending", .cause = NO_ID};
+    static const struct outcome nothing = {.status = status_names[STATUS_PENDING], .cause = NO_ID};
     const struct outcome *first = NULL;
     VEC_EACH (job, &jobs) {
         const struct outcome *outcome = &results->outcomes[*job];
+        if (outcome->absent)
+            continue;
         if (!outcome->passed)
             return outcome->cause == NO_ID ? outcome : &results->outcomes[outcome->cause];
         if (!first || (!has_run(first) && has_run(outcome)))
@@ -141,7 +148,7 @@ static void put_values(const struct results *results, uint32_t target, struct id
     uint32_t only = jobs.len == 1 ? jobs.items[0] : NO_ID;
     VEC_EACH (job, &jobs) {
         origin->stale |= results->outcomes[*job].stale;
-        if (only == NO_ID && !results->outcomes[*job].passed)
+        if (only == NO_ID && !results->outcomes[*job].passed && !results->outcomes[*job].absent)
             only = *job;
     }
     size_t count = results->layout.graph->recipe->targets.items[target].read->values.len;
@@ -156,7 +163,7 @@ static struct value sum_jobs(const struct results *results, struct ids jobs, str
     bool any = false;
     VEC_EACH (job, &jobs) {
         const struct outcome *outcome = &results->outcomes[*job];
-        origin->failed |= !outcome->passed && !text_equal(outcome->status, "pending");
+        origin->failed |= !outcome->passed && !status_is(outcome->status, STATUS_PENDING);
         origin->stale |= outcome->stale;
         origin->left_out &= !outcome->selected;
         any |= has_run(outcome);
@@ -165,9 +172,8 @@ static struct value sum_jobs(const struct results *results, struct ids jobs, str
     return any ? layout_seconds(seconds) : value_null();
 }
 
-/* The row starts as nulls. */
-static void fill_row(const struct results *results, uint32_t number, struct arena *arena, struct value *row,
-                     struct origin *origin)
+void results_fill_row(const struct results *results, uint32_t number, struct arena *arena, struct value *row,
+                      struct origin *origin)
 {
     const struct layout *layout = &results->layout;
     const struct cell *cell = &layout->graph->cells.items[number];
@@ -195,7 +201,7 @@ struct value results_cell_row(const struct results *results, uint32_t cell, stru
     const struct strings *names = &results->cells.table.columns;
     struct value *row = ARENA_ARRAY(arena, struct value, names->len);
     struct origin origin;
-    fill_row(results, cell, arena, row, &origin);
+    results_fill_row(results, cell, arena, row, &origin);
     struct field *fields = arena_alloc(arena, names->len * sizeof *fields);
     for (size_t i = 0; i < names->len; i++)
         fields[i] = (struct field){names->items[i], row[i]};
@@ -207,11 +213,12 @@ static struct sheet cells_sheet(const struct results *results, struct arena *are
     struct sheet sheet = sheet_share(&results->cells);
     size_t count = results->plan ? results->layout.graph->cells.len : 0;
     sheet_reserve(arena, &sheet, count);
-    for (uint32_t cell = 0; cell < count; cell++) {
+    for (size_t nth = 0; nth < count; nth++) {
+        uint32_t cell = graph_nth_cell(results->layout.graph, nth);
         if (!results_has_row(results, cell))
             continue;
         struct origin *origin = arena_alloc(arena, sizeof *origin);
-        fill_row(results, cell, arena, sheet_add_row(arena, &sheet, origin), origin);
+        results_fill_row(results, cell, arena, sheet_add_row(arena, &sheet, origin), origin);
     }
     return sheet;
 }
@@ -219,7 +226,14 @@ static struct sheet cells_sheet(const struct results *results, struct arena *are
 bool results_has_table(const struct results *results, const char *name)
 {
     return text_equal(name, "cells") || text_equal(name, "jobs") ||
+           (results->layout.graph->recipe->search && text_equal(name, "found")) ||
            recipe_find_target(results->layout.graph->recipe, name) != NO_ID;
+}
+
+bool results_job_list(const struct results *results, struct arena *arena, struct sheet *sheet, struct error *error)
+{
+    *sheet = (struct sheet){0};
+    return job_table_of_all(results, false, results->layout.values.len <= MOST_LISTED_VALUES, arena, sheet, error);
 }
 
 bool results_sheet(const struct results *results, const char *name, bool with_commands, struct arena *arena,
@@ -231,8 +245,12 @@ bool results_sheet(const struct results *results, const char *name, bool with_co
         return true;
     }
     if (text_equal(name, "jobs"))
-        return job_table_of_all(results, with_commands, arena, sheet, error);
+        return job_table_of_all(results, with_commands, true, arena, sheet, error);
     uint32_t target = recipe_find_target(results->layout.graph->recipe, name);
+    if (target == NO_ID && results_has_table(results, name)) {
+        *sheet = found_table(results, arena);
+        return true;
+    }
     if (target == NO_ID)
         return FAIL(error, "there is no table '%s'", name);
     return job_table_of_target(results, target, arena, sheet, error);
@@ -265,6 +283,8 @@ static struct samples samples_of(const struct results *results, struct ids jobs,
     VEC_EACH (job, &jobs) {
         struct value value = layout_job_value(results, *job, number);
         bool usable = value_is_number(value) && !isnan(value_as_double(value));
+        if (results->outcomes[*job].absent)
+            continue;
         if (!results->outcomes[*job].passed || (!usable && value.kind != VALUE_NULL))
             return (struct samples){0};
         if (usable)
@@ -283,11 +303,10 @@ struct samples results_samples(const struct results *results, const struct sheet
         return *origin->samples;
     if (!is_extracted(about) || origin->job != NO_ID || origin->cell == NO_ID)
         return (struct samples){0};
-    for (uint32_t target = 0; target < results->layout.graph->recipe->targets.len; target++) {
-        uint32_t number = value_for(results, target, about);
-        struct ids jobs = number == NO_ID ? (struct ids){0} : giving_jobs(results, target, origin->cell);
+    VEC_EACH (target, &results->layout.givers.items[about->number - 1]) {
+        struct ids jobs = giving_jobs(results, *target, origin->cell);
         if (jobs.len > 1)
-            return samples_of(results, jobs, number, arena);
+            return samples_of(results, jobs, value_for(results, *target, about), arena);
     }
     return (struct samples){0};
 }

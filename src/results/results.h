@@ -19,7 +19,7 @@ bool results_cell_is_selected(const struct results *results, uint32_t cell);
 /* A cell's row as a mapping, also for a cell that `cells` leaves out. */
 struct value results_cell_row(const struct results *results, uint32_t cell, struct arena *arena);
 
-/* `cells`, `jobs`, or a target's name. */
+/* `cells`, `jobs`, a target's name, or `found` if there is a search. */
 bool results_has_table(const struct results *results, const char *name);
 
 /* Results whose tables have their columns, as far as the recipe tells them, and no rows. Only the functions for tables
@@ -30,6 +30,9 @@ struct results *results_outline(struct arena *arena, const struct graph *graph);
  * and is null unless it is asked for. */
 bool results_sheet(const struct results *results, const char *name, bool with_commands, struct arena *arena,
                    struct sheet *sheet, struct error *error);
+/* `jobs` for a reader. With very many values it has none of them: a column for each target and a row for each would
+ * grow with the square of their number. */
+bool results_job_list(const struct results *results, struct arena *arena, struct sheet *sheet, struct error *error);
 /* `cells` without its rows. */
 const struct sheet *results_cell_columns(const struct results *results);
 

@@ -1,6 +1,6 @@
 #include "results/sheet.h"
 
-#include "base/text.h"
+#include "store/status.h"
 
 #include <strings.h>
 
@@ -92,5 +92,5 @@ bool sheet_has_like(const struct sheet *sheet, const char *name)
 
 const char *origin_trouble(const struct origin *origin)
 {
-    return origin->status && !text_equal(origin->status, "pass") ? origin->status : NULL;
+    return origin->status && !status_is(origin->status, STATUS_PASS) ? origin->status : NULL;
 }

@@ -2,7 +2,8 @@
  * changes one starts from sheet_share or sheet_pick, and never writes into a row that it did not add. */
 #pragma once
 
-#include "job/read_plan.h"
+#include "base/color.h"
+#include "extract/rules.h"
 #include "table/table.h"
 
 enum column_role {
@@ -41,12 +42,20 @@ struct samples {
     size_t len;
 };
 
+/* A comparison's row for people. */
+struct comparison_words {
+    const char *text;    /* "9.3x faster", "1.20x higher", "no difference" */
+    const char *subject; /* "time of level=1 against level=6" */
+    enum color color;    /* good or bad, if it has that verdict */
+};
+
 /* What a row, or an entry of a pivot, was made from. */
 struct origin {
     const char *status;            /* NULL if it has none */
     const struct samples *samples; /* of an entry that is a median of several rows */
-    uint32_t cell, job;            /* or NO_ID; a row of `cells` has no job */
-    bool failed;                   /* a job of it neither passed nor is pending */
+    const struct comparison_words *comparison;
+    uint32_t cell, job; /* or NO_ID; a row of `cells` has no job */
+    bool failed;        /* a job of it neither passed nor is pending */
     bool expected, stale;
     bool left_out; /* this command works on none of its jobs */
 };
@@ -60,6 +69,7 @@ struct sheet {
     const struct value **exact;    /* the rows before `format`, or NULL */
     const char *caption;           /* what a pivot or a comparison shows, or NULL */
     bool open;                     /* it has no rows, and may have more columns once it has some */
+    bool lacks_winner;             /* it has no rows because a ranking could choose none */
 };
 
 /* Add the columns before the rows. */

@@ -5,7 +5,7 @@
 #include "results/results.h"
 
 /* Sets aside the jobs of each cell whose result.json is missing. It must come before any result.json is written. */
-bool folders_empty_deleted_cells(struct plan *plan, struct error *error);
+bool folders_empty_deleted_cells(struct plan *plan, uint32_t first_cell, struct error *error);
 
 /* Decides, and first moves back whatever earlier results are current again. Sets *restored if it moved any. */
 bool folders_decide(struct plan *plan, uint32_t job, struct arena *arena, struct decision *decision, bool *restored,
@@ -27,3 +27,10 @@ bool folders_write_cell(struct plan *plan, const struct results *results, uint32
 bool folders_write_cells(struct plan *plan, const struct results *results, struct error *error);
 /* Notes that every result.json is right for the outcomes as they are, to save the next run the check. */
 void folders_vouch_for_cells(struct plan *plan);
+
+/* Whether the last run in the store had the same recipe and settings; and whether it had other cells. */
+bool folders_had_recipe(const struct store *store, const struct recipe *recipe);
+bool folders_had_other_cells(const struct store *store, const struct graph *graph);
+/* For a member that was decided after a look at its large inputs which followed its end: if it is fresh, its record
+ * no longer waits for that look. */
+bool folders_note_checked(struct plan *plan, struct member *member, struct arena *arena, struct error *error);

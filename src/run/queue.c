@@ -2,6 +2,14 @@
 
 #include "base/pack.h"
 
+uint32_t demand_amount(const struct demand *demand, uint32_t resource)
+{
+    VEC_EACH (use, &demand->uses)
+        if (use->resource == resource)
+            return use->amount;
+    return 0;
+}
+
 void demand_add(struct demand *demand, struct arena *arena, struct resource_use use)
 {
     VEC_EACH (known, &demand->uses) {
@@ -18,6 +26,8 @@ static struct queue *queue_for(struct queues *queues, const struct demand *deman
     struct buf key = {0};
     pack_number(&key, demand->exclusive);
     pack_number(&key, demand->lane);
+    pack_number(&key, demand->takes_turns);
+    pack_bytes(&key, (const char *)demand->services.items, demand->services.len * sizeof(uint32_t));
     VEC_EACH (use, &demand->uses) {
         pack_number(&key, use->resource);
         pack_number(&key, use->amount);
@@ -25,9 +35,13 @@ static struct queue *queue_for(struct queues *queues, const struct demand *deman
     uint32_t number = map_intern(&queues->demands, queues->arena, key.data, key.len);
     buf_release(&key);
     if (number == queues->all.len) {
-        struct queue queue = {.demand = {.exclusive = demand->exclusive, .lane = demand->lane}, .announced = NO_ID};
+        struct queue queue = {
+            .demand = {.takes_turns = demand->takes_turns, .exclusive = demand->exclusive, .lane = demand->lane},
+            .announced = NO_ID};
         VEC_EACH (use, &demand->uses)
             VEC_ADD(queues->arena, &queue.demand.uses, *use);
+        VEC_EACH (service, &demand->services)
+            VEC_ADD(queues->arena, &queue.demand.services, *service);
         VEC_PUSH(&queues->all, queue);
     }
     return &queues->all.items[number];
@@ -44,13 +58,18 @@ void queues_push(struct queues *queues, const struct demand *demand, uint32_t jo
     queues->jobs++;
 }
 
-struct queue *queues_next(struct queues *queues, uint32_t from)
+static int compare_queues(const void *a, const void *b)
 {
-    struct queue *next = NULL;
+    return queue_first(*(struct queue *const *)a) < queue_first(*(struct queue *const *)b) ? -1 : 1;
+}
+
+void queues_sort(struct queues *queues)
+{
+    queues->in_order.len = 0;
     VEC_EACH (queue, &queues->all)
-        if (queue->heap.len && queue_first(queue) >= from && (!next || queue_first(queue) < queue_first(next)))
-            next = queue;
-    return next;
+        if (queue->heap.len)
+            VEC_ADD(queues->arena, &queues->in_order, queue);
+    VEC_SORT(&queues->in_order, compare_queues);
 }
 
 uint32_t queues_pop(struct queues *queues, struct queue *queue)

@@ -7,6 +7,8 @@
 
 struct demand {
     VEC(struct resource_use) uses;
+    struct ids services; /* that must be up when it starts, as expand_services lists them */
+    bool takes_turns;    /* a pair whose members' services cannot all be up together: those are its first member's */
     bool exclusive;
     uint32_t lane; /* 0 for a job that runs here; else it tells apart those that cannot share an sbatch */
 };
@@ -21,12 +23,13 @@ struct queues {
     struct arena *arena;
     struct map demands;
     VEC(struct queue) all;
+    VEC(struct queue *) in_order;
     size_t jobs;
 };
 
 void queues_push(struct queues *queues, const struct demand *demand, uint32_t job);
-/* Of the queues whose first job is `from` or later, the one with the earliest; or NULL. Good until the next push. */
-struct queue *queues_next(struct queues *queues, uint32_t from);
+/* Fills `in_order` with the queues that have a job, by their first. Good until the next push. */
+void queues_sort(struct queues *queues);
 uint32_t queues_pop(struct queues *queues, struct queue *queue);
 void queues_release(struct queues *queues);
 
@@ -35,5 +38,6 @@ static inline uint32_t queue_first(const struct queue *queue)
     return queue->heap.items[0];
 }
 
+uint32_t demand_amount(const struct demand *demand, uint32_t resource);
 /* Raises the demand to cover this use too. */
 void demand_add(struct demand *demand, struct arena *arena, struct resource_use use);

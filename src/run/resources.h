@@ -3,11 +3,12 @@
 #pragma once
 
 #include "graph/resources.h"
-#include "job/channel.h"
-#include "worker/spec.h"
 #include "run/queue.h"
+#include "worker/channel.h"
+#include "worker/spec.h"
 
-struct stock;
+/* How soon a lock or a guard that said busy is asked again. */
+static const double LOCK_RETRY_SECONDS = 0.1, GUARD_RETRY_LEAST = 0.1, GUARD_RETRY_MOST = 5;
 
 struct claim {
     struct demand demand;
@@ -32,23 +33,30 @@ struct refusal {
 };
 
 /* It lives as long as the arena. Returns NULL for a mistake in the recipe. */
-struct stock *stock_new(struct arena *arena, const struct recipe *recipe, struct error *error);
+struct resources *resources_new(struct arena *arena, const struct recipe *recipe, struct error *error);
 
-const struct pool *stock_pool(const struct stock *stock, uint32_t resource);
+const struct pool *resources_pool(const struct resources *resources, uint32_t resource);
 
 /* Starts a pass over the waiting jobs, in order. Within it, what one job has waited for is refused to all after it. */
-void stock_begin_pass(struct stock *stock);
-enum claim_result stock_claim(struct stock *stock, const struct demand *demand, struct arena *arena,
-                              struct claim *claim, struct refusal *refusal);
-/* Adds a device that is none of the stock's, since a scheduler gives it. */
-bool stock_add_device(struct stock *stock, uint32_t resource, const char *name, struct arena *arena,
-                      struct claim *claim, struct error *error);
-void stock_release(struct stock *stock, struct claim *claim);
+void resources_begin_pass(struct resources *resources);
+enum claim_result resources_claim(struct resources *resources, const struct demand *demand, struct arena *arena,
+                                  struct claim *claim, struct refusal *refusal);
+/* Adds a device that is none of the recipe's, since a scheduler gives it. */
+bool resources_add_device(struct resources *resources, uint32_t resource, const char *name, struct arena *arena,
+                          struct claim *claim, struct error *error);
+/* A view of the part of a claim that `uses` asks for, beyond the devices that `before` does. It is not to be released.
+ */
+struct claim resources_part(const struct resources *resources, const struct claim *whole, const struct demand *before,
+                            const struct demand *uses, struct arena *arena);
+void resources_release(struct resources *resources, struct claim *claim);
+/* How often some have been given back. */
+uint64_t resources_returns(const struct resources *resources);
 
 /* Notes what the claim's guards said. If one says busy, the result is whether to give up waiting: for so long it has,
  * and so have the guards of all the other devices that would do. */
-void stock_guards_free(const struct claim *claim);
-bool stock_guard_busy(struct stock *stock, const struct claim *claim, uint32_t guard, const char *said);
+void resources_guards_free(const struct claim *claim);
+bool resources_guard_busy(struct resources *resources, const struct claim *claim, uint32_t guard, const char *said);
 
 /* Adds the devices' variables, `prepare` and `recover` to a job's spec. */
-void stock_equip(const struct stock *stock, const struct claim *claim, struct arena *arena, struct spec *spec);
+void resources_equip(const struct resources *resources, const struct claim *claim, struct arena *arena,
+                     struct spec *spec);

@@ -17,6 +17,8 @@ struct run_observer {
     void *context;
     /* Once, before the first job starts, when all that is fresh has been settled. */
     void (*planned)(void *context);
+    /* A job has work to do. Only now may earlier results have made it one of the selected. */
+    void (*job_queued)(void *context, uint32_t job);
     /* A job's command, or the reading of its logs, starts. `logs` are absolute paths, and may not exist yet; a retry
      * replaces them. A job may start again before it is settled. */
     void (*job_started)(void *context, uint32_t job, const struct strings *logs);
@@ -25,6 +27,11 @@ struct run_observer {
     /* A job waits for something outside this run, such as "the lock /tmp/ipu.lock". NULL: it no longer does. Of many
      * jobs that wait for one thing, only the first is told of. */
     void (*job_waits)(void *context, uint32_t job, const char *what);
+    /* A service here, between job_started and job_ended, is "starting", "up" or "stopping". It is settled once ready.
+     */
+    void (*service_changed)(void *context, uint32_t job, const char *state);
+    /* A service that was settled starts after all, or again; it will be settled anew. Its outcome is still the old. */
+    void (*job_reopened)(void *context, uint32_t job);
     /* Where the jobs that Slurm has are: "8 running", "12 queued (Priority)" ... */
     void (*queue_changed)(void *context, const struct strings *counts);
     /* Once for every job, selected or not. One that was left pending when the run stopped has no reason. */
@@ -47,6 +54,7 @@ struct run_options {
     bool fail_fast;
     bool detach;
     struct run_observer observer;
+    const struct executor_type *const *executors; /* in the order in which they are offered a job; ends with NULL */
 };
 
 struct run_summary {

@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-/* From here on those signals are only noted; and SIGPIPE and SIGXFSZ are ignored, so that writes fail instead. */
+/* From here on those signals are only noted. */
 void signals_catch(void);
 /* Gives the caught signals their default action again, until the next signals_catch. */
 void signals_release(void);

@@ -1,17 +1,141 @@
 #include "slurm/commands.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/path.h"
+#include "base/subprocess.h"
 #include "base/text.h"
+#include "run/signals.h"
 #include "slurm/node.h"
 
+#include <errno.h>
 #include <limits.h>
+#include <poll.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define DIGITS "0123456789"
 #define ROW_MARK "xbench|"
 
-enum { USUAL_ARRAY_LIMIT = 1001 };
+/* sbatch itself tries for two minutes when the controller's queue is full. */
+static const double PATIENCE_SECONDS = 300, POLL_SECONDS = 0.005;
+
+enum { USUAL_ARRAY_LIMIT = 1001, MOST_SAID = 600 };
+
+static bool starts_with_any(const char *text, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts(text, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+bool slurm_lists_gpus(const char *variable)
+{
+    static const char *const names[] = {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "ZE_AFFINITY_MASK",
+                                        "GPU_DEVICE_ORDINAL", NULL};
+    return starts_with_any(variable, names);
+}
+
+static bool is_hidden(const struct client *client, const char *variable)
+{
+    /* The defaults of squeue and scancel are filters, which would hide jobs. */
+    static const char *const always[] = {"SQUEUE_",      "SCANCEL_",      "SLURM_ARRAY_",  "SBATCH_ARRAY_",
+                                         "SBATCH_WAIT=", "SBATCH_ERROR=", "SBATCH_INPUT=", NULL};
+    static const char *const of_an_allocation[] = {"SLURM_", "SLURMD_", "SRUN_", "TMPDIR=", "PMI_", "PMIX_", NULL};
+    static const char *const of_the_site[] = {
+        "SLURM_CONF=", "SLURM_CONF_SERVER=", "SLURM_CLUSTERS=", "SLURM_JWT=", NULL};
+    VEC_EACH (name, &client->hidden)
+        if (text_starts(variable, *name) && variable[strlen(*name)] == '=')
+            return true;
+    if (starts_with_any(variable, always))
+        return true;
+    return getenv("SLURM_JOB_ID") && !starts_with_any(variable, of_the_site) &&
+           (starts_with_any(variable, of_an_allocation) || slurm_lists_gpus(variable));
+}
+
+static char *const *environment(const struct client *client, struct arena *arena)
+{
+    VEC(char *) variables = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (!is_hidden(client, *variable))
+            VEC_ADD(arena, &variables, *variable);
+    VEC_ADD(arena, &variables, NULL);
+    return variables.items;
+}
+
+/* It has a session of its own, so that Ctrl-C reaches only xbench. */
+static pid_t start(const struct client *client, const struct strings *argv, const int streams[2], struct arena *arena)
+{
+    const char **words = ARENA_ARRAY(arena, const char *, argv->len + 1);
+    memcpy((void *)words, (const void *)argv->items, argv->len * sizeof *words);
+    return subprocess_start(&(struct subprocess){
+        .argv = words,
+        .environment = environment(client, arena),
+        .descriptors = {-1, streams[0], streams[1], client->lock},
+        .descriptor_count = 4,
+        .own_session = true,
+    });
+}
+
+/* Returns the exit status, or minus the signal. */
+static int await(const struct client *client, pid_t pid)
+{
+    int signals = signals_count(), status = 0;
+    double deadline = clock_steady() + PATIENCE_SECONDS;
+    while (waitpid(pid, &status, WNOHANG) == 0) {
+        if (signals_count() != signals || clock_steady() > deadline)
+            kill(-pid, SIGKILL);
+        if (client->pass_time)
+            client->pass_time(client->context, pid, POLL_SECONDS);
+        else
+            poll(NULL, 0, clock_poll_timeout(clock_steady() + POLL_SECONDS));
+    }
+    return subprocess_returncode(status);
+}
+
+static const char *content(int fd, struct arena *arena)
+{
+    off_t size = lseek(fd, 0, SEEK_END);
+    char *text = arena_array(arena, size > 0 ? (size_t)size + 1 : 1, 1);
+    return size > 0 && pread(fd, text, (size_t)size, 0) == size ? text : "";
+}
+
+/* The end is kept, since a site's notices come before the error. */
+static const char *one_line(const char *text, struct arena *arena)
+{
+    struct buf line = {0};
+    size_t total = strlen(text);
+    text += total > MOST_SAID ? total - MOST_SAID : 0;
+    for (size_t len; *(text += strspn(text, " \t\r\n")); text += len) {
+        buf_puts(&line, line.len ? "; " : "");
+        text_add_printable(&line, text, len = strcspn(text, "\r\n"));
+    }
+    return buf_finish(&line, arena);
+}
+
+static struct client_answer client_run(const struct client *client, const struct strings *argv, struct arena *arena)
+{
+    const int streams[] = {memfd_create("stdout", MFD_CLOEXEC), memfd_create("stderr", MFD_CLOEXEC)};
+    pid_t pid = streams[0] < 0 || streams[1] < 0 ? -1 : start(client, argv, streams, arena);
+    struct client_answer answer = {CLIENT_UNSTARTED, "", ""};
+    if (pid < 0) {
+        answer.said = arena_printf(arena, "cannot start %s: %s", argv->items[0], strerror(errno));
+    } else {
+        int returncode = await(client, pid);
+        answer.end = returncode ? CLIENT_FAILED : CLIENT_PASSED;
+        if (returncode < 0)
+            answer.end = CLIENT_CUT;
+        answer.out = content(streams[0], arena);
+        answer.said = one_line(content(streams[1], arena), arena);
+        if (returncode && !*answer.said)
+            answer.said = arena_printf(arena, "%s: %s", argv->items[0], subprocess_describe_exit(arena, returncode));
+    }
+    for (size_t i = 0; i < COUNT_OF(streams); i++)
+        if (streams[i] >= 0)
+            close(streams[i]);
+    return answer;
+}
 
 static struct strings words_of(struct arena *arena, const char *const *words)
 {
@@ -39,7 +163,8 @@ static void add_quoted(struct buf *script, const char *word)
     buf_puts(script, " '");
     for (; *word; word++) {
         buf_putc(script, *word);
-        buf_puts(script, *word == '\'' ? "\\''" : *word == '\r' ? "''" : "");
+        if (*word == '\'' || *word == '\r')
+            buf_puts(script, *word == '\r' ? "''" : "\\''");
     }
     buf_putc(script, '\'');
 }
@@ -92,14 +217,20 @@ static bool has_any(const char *text, const char *const *parts)
 static enum send_result judge_refusal(const char *said)
 {
     bool names_limit = HAS_ANY(said, "error: Assoc", "error: QOS");
-    if (HAS_ANY(said, "MaxSubmit", "GrpSubmit", "temporarily unavailable", "temporarily unable", "queue full") ||
-        (!names_limit && strstr(said, "job submit limit")))
-        return SEND_LIMITED;
+    if (HAS_ANY(said, "GrpSubmit", "MaxSubmitJobsPerAccount"))
+        return SEND_GROUP_LIMITED;
+    if (strstr(said, "MaxSubmit") || (!names_limit && strstr(said, "job submit limit")))
+        return SEND_USER_LIMITED;
     if (strstr(said, "Invalid job array specification"))
         return SEND_TOO_LARGE;
+    if (HAS_ANY(said, "temporarily unavailable", "temporarily unable", "queue full"))
+        return SEND_CLUSTER_FULL;
     if (HAS_ANY(said, "connect failure", "standby mode"))
         return SEND_UNREACHED;
-    return HAS_ANY(said, "timed out", "Unable to contact", "Zero Bytes", "Communication") ? SEND_UNSURE : SEND_REFUSED;
+    bool in_transit = HAS_ANY(said, "timed out", "Unable to contact", "Zero Bytes", "Communication", "Rate limit",
+                              "Socket ", "socket error", "Connection ", "Transport endpoint", "Broken pipe",
+                              "Message receive", "Message send", "Insane message");
+    return in_transit ? SEND_UNSURE : SEND_REFUSED;
 }
 
 /* To Slurm the output file's path is a pattern. */
@@ -138,26 +269,41 @@ struct sending slurm_send(const struct client *client, struct array array, const
     return sending;
 }
 
-static unsigned long setting(const char *config, const char *name, unsigned long otherwise)
+/* What follows the name and its equals sign, or "". */
+static const char *find_setting(const char *config, const char *name)
 {
     const char *at = strstr(config, name);
-    if (!at)
-        return otherwise;
-    at += strlen(name);
-    at += strspn(at, " =");
+    return at ? at + strlen(name) + strspn(at + strlen(name), " =") : "";
+}
+
+static unsigned long setting(const char *config, const char *name, unsigned long otherwise)
+{
+    const char *at = find_setting(config, name);
     return strspn(at, DIGITS) ? strtoul(at, NULL, 10) : otherwise;
 }
 
-uint32_t slurm_array_limit(const struct client *client)
+struct cluster slurm_describe(const struct client *client, struct arena *arena)
 {
-    struct arena arena = {0};
-    struct strings argv = WORDS(&arena, "scontrol", "show", "config");
-    const char *config = client_run(client, &argv, &arena).out;
+    struct strings argv = WORDS(arena, "scontrol", "show", "config");
+    const char *config = client_run(client, &argv, arena).out;
     unsigned long size = setting(config, "\nMaxArraySize", USUAL_ARRAY_LIMIT);
     unsigned long tasks = setting(config, "max_array_tasks", size);
-    arena_release(&arena);
     size = tasks < size ? tasks : size;
-    return size ? (uint32_t)size : 1;
+    const char *name = find_setting(config, "\nClusterName");
+    return (struct cluster){arena_strndup(arena, name, strcspn(name, " \n")), size ? (uint32_t)size : 1};
+}
+
+bool slurm_queue_is_empty(const struct client *client, bool of_anyone)
+{
+    struct arena arena = {0};
+    struct strings argv =
+        WORDS(&arena, "squeue", "--noheader", "--all", arena_printf(&arena, "--format=%s%%i", ROW_MARK));
+    if (!of_anyone)
+        VEC_ADD(&arena, &argv, arena_printf(&arena, "--user=%u", getuid()));
+    struct client_answer answer = client_run(client, &argv, &arena);
+    bool empty = answer.end == CLIENT_PASSED && !strstr(answer.out, ROW_MARK);
+    arena_release(&arena);
+    return empty;
 }
 
 static const char *next_field(char **rest, struct arena *arena)
@@ -169,7 +315,7 @@ static const char *next_field(char **rest, struct arena *arena)
 }
 
 /* The script's path is last, and may have anything in it, so it is read from its end. */
-static void parse_row(char *row, struct arena *arena, struct listing *listing)
+static void parse_row(char *row, struct arena *arena, struct queue_listing *listing)
 {
     struct listed_task task = {.id = next_field(&row, arena)};
     const char *index = next_field(&row, arena);
@@ -187,14 +333,14 @@ static void parse_row(char *row, struct arena *arena, struct listing *listing)
 }
 
 struct client_answer slurm_list(const struct client *client, const struct strings *users, struct arena *arena,
-                                struct listing *listing)
+                                struct queue_listing *listing)
 {
     struct strings argv = WORDS(arena, "squeue", "--noheader", "--all", "--array", "--states=all",
                                 arena_printf(arena, "--user=%s", strings_join(arena, users, ",")),
                                 arena_printf(arena, "--format=%s%%F|%%K|%%T|%%r|%%o|%s", ROW_MARK, ROW_MARK));
     struct client_answer answer = client_run(client, &argv, arena);
     char *text = arena_printf(arena, "\n%s", answer.out), *row = strstr(text, "\n" ROW_MARK);
-    *listing = (struct listing){.empty = !row};
+    *listing = (struct queue_listing){.empty = !row};
     for (char *next; row; row = next) {
         row += strlen("\n" ROW_MARK);
         if ((next = strstr(row, "\n" ROW_MARK)))

@@ -2,11 +2,6 @@
 
 #include "slurm/tracker.h"
 
-static void release(void *object)
-{
-    map_release(&((struct queue_survey *)object)->jobs);
-}
-
 static void list_jobs(const struct tracker *tracker, struct arena *arena, struct queue_survey *survey)
 {
     TRACKER_EACH (task, tracker) {
@@ -22,7 +17,7 @@ static void list_jobs(const struct tracker *tracker, struct arena *arena, struct
 struct queue_survey *slurm_survey(struct store *store, struct arena *arena, struct error *error)
 {
     struct queue_survey *survey = ARENA_NEW(arena, struct queue_survey);
-    arena_defer(arena, release, survey);
+    map_release_with(arena, &survey->jobs);
     struct tracker tracker;
     bool ok = tracker_init(&tracker, store, error);
     if (ok) {

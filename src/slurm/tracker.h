@@ -2,9 +2,9 @@
  * once its node says that it has ended, or Slurm that its task is gone. It knows nothing of the recipe. */
 #pragma once
 
-#include "slurm/node_files.h"
-#include "slurm/commands.h"
 #include "run/resources.h"
+#include "slurm/commands.h"
+#include "slurm/node_files.h"
 #include "store/store.h"
 #include "store/submitted.h"
 
@@ -47,12 +47,12 @@ struct tracker_listener {
     /* `lost`: its task left the queue without ending it. */
     void (*job_freed)(void *context, const struct tracked_task *task, const char *job, const struct reply *reply,
                       bool lost);
-    void (*task_over)(void *context, struct tracked_task *task);
 };
 
 struct tracker {
     struct arena arena;
     struct store *store;
+    struct resources *resources; /* to which a task that is over gives its claim back, or NULL */
     struct client client;
     struct tracker_listener listener;
     VEC(struct tracked_batch *) batches;

@@ -4,21 +4,22 @@
 #include "base/pattern.h"
 #include "sql/value.h"
 #include "table/stats.h"
+#include "table/units.h"
 
 #include <math.h>
 
-enum statistic { MEDIAN, PERCENTILE, STDDEV, MAD, GEOMEAN, CI_LOW, CI_HIGH, SUM, TOTAL, AVG };
+enum sql_statistic { MEDIAN, PERCENTILE, STDDEV, MAD, GEOMEAN, CI_LOW, CI_HIGH, SUM, TOTAL, AVG };
 
 static const struct aggregate {
     const char *name;
-    enum statistic statistic;
+    enum sql_statistic statistic;
 } aggregates[] = {
     {"median", MEDIAN}, {"percentile", PERCENTILE}, {"stddev", STDDEV}, {"mad", MAD},     {"geomean", GEOMEAN},
     {"ci_low", CI_LOW}, {"ci_high", CI_HIGH},       {"sum", SUM},       {"total", TOTAL}, {"avg", AVG},
 };
 
 /* The numbers of one group. A window drops its oldest, which moves `first`. */
-struct samples {
+struct sql_samples {
     struct values numbers;
     size_t first;
     double percent;
@@ -61,14 +62,14 @@ static bool take_number(sqlite3_context *context, sqlite3_value *argument, struc
 {
     const struct aggregate *aggregate = sqlite3_user_data(context);
     *number = sql_value_read(argument);
-    if (number->kind == VALUE_TEXT && !number_read(number->text, number->len, number))
+    if (number->kind == VALUE_TEXT && !number_read_finite(number->text, number->len, number))
         fail(context, "%s() needs numbers, but met the text '%.60s'", aggregate->name, number->text);
     return value_is_number(*number) && !isnan(value_as_double(*number));
 }
 
 static void add_sample(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
-    struct samples *samples = state_of(context, sizeof *samples);
+    struct sql_samples *samples = state_of(context, sizeof *samples);
     if (count == 2) {
         struct value percent = sql_value_read(arguments[1]);
         double given = value_is_number(percent) ? value_as_double(percent) : -1;
@@ -85,15 +86,15 @@ static void add_sample(sqlite3_context *context, int count, sqlite3_value **argu
 static void drop_sample(sqlite3_context *context, int count, sqlite3_value **arguments)
 {
     (void)count;
-    struct samples *samples = state_of(context, sizeof *samples);
+    struct sql_samples *samples = state_of(context, sizeof *samples);
     struct value number;
     samples->first += take_number(context, arguments[0], &number);
     samples->known = false;
 }
 
-static double compute_sorted(enum statistic statistic, const double *sorted, size_t count, double percent)
+static double compute_sorted(enum sql_statistic statistic, const double *sorted, size_t count, double percent)
 {
-    double low, high;
+    double bounds[2];
     switch (statistic) {
     case PERCENTILE:
         return stats_percentile(sorted, count, percent);
@@ -104,11 +105,11 @@ static double compute_sorted(enum statistic statistic, const double *sorted, siz
     case GEOMEAN:
         return stats_geomean(sorted, count);
     default:
-        return !stats_median_interval(sorted, count, &low, &high) ? NAN : statistic == CI_LOW ? low : high;
+        return stats_median_interval(sorted, count, &bounds[0], &bounds[1]) ? bounds[statistic == CI_HIGH] : NAN;
     }
 }
 
-static struct value compute(enum statistic statistic, const struct samples *samples)
+static struct value compute(enum sql_statistic statistic, const struct sql_samples *samples)
 {
     if (samples->first >= samples->numbers.len)
         return value_null();
@@ -132,7 +133,7 @@ static struct value compute(enum statistic statistic, const struct samples *samp
 static void give_statistic(sqlite3_context *context)
 {
     const struct aggregate *aggregate = sqlite3_user_data(context);
-    struct samples *samples = state_of(context, sizeof *samples);
+    struct sql_samples *samples = state_of(context, sizeof *samples);
     if (!samples->known)
         samples->result = compute(aggregate->statistic, samples);
     samples->known = true;
@@ -142,7 +143,7 @@ static void give_statistic(sqlite3_context *context)
 static void finish_statistic(sqlite3_context *context)
 {
     give_statistic(context);
-    struct samples *samples = state_of(context, sizeof *samples);
+    struct sql_samples *samples = state_of(context, sizeof *samples);
     VEC_RELEASE(&samples->numbers);
 }
 
@@ -208,7 +209,7 @@ static void give_capture(sqlite3_context *context, const struct pattern *pattern
         if (!pattern_group(pattern, group, &start, &len))
             continue;
         struct value number;
-        if (number_read(subject + start, len, &number))
+        if (number_read_finite(subject + start, len, &number))
             sql_value_return(context, number);
         else
             sqlite3_result_text64(context, subject + start, len, SQLITE_TRANSIENT, SQLITE_UTF8);
@@ -255,11 +256,36 @@ static void call_capture(sqlite3_context *context, int count, sqlite3_value **ar
     match(context, arguments, 1, true);
 }
 
+static void call_convert(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const char *from = count == 3 ? (const char *)sqlite3_value_text(arguments[1]) : NULL;
+    const char *to = (const char *)sqlite3_value_text(arguments[count - 1]);
+    struct value number;
+    struct error error;
+    if (!to || (count == 3 && !from))
+        return;
+    if (units_convert(sql_value_read(arguments[0]), from, to, &number, &error))
+        sql_value_return(context, number);
+    else
+        fail(context, "convert(): %s%s%s", error.message, *error.hint ? "; where the table is read, " : "", error.hint);
+}
+
+/* Texts that start with a digit lie together in the order of bytes, as do those that start with a minus and a digit. So
+ * this is still an order, and only equal texts are equal in it. */
+static int compare_by_size(void *context, int a_len, const void *a, int b_len, const void *b)
+{
+    (void)context;
+    return units_compare(value_textn(a, (size_t)a_len), value_textn(b, (size_t)b_len));
+}
+
 void sql_functions_add(sqlite3 *database)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     int failed = sqlite3_create_function(database, "regexp", 2, flags, NULL, call_regexp, NULL, NULL);
     failed |= sqlite3_create_function(database, "capture", 2, flags, NULL, call_capture, NULL, NULL);
+    for (int count = 2; count <= 3; count++)
+        failed |= sqlite3_create_function(database, "convert", count, flags, NULL, call_convert, NULL, NULL);
+    failed |= sqlite3_create_collation(database, SQL_BY_SIZE, SQLITE_UTF8, NULL, compare_by_size);
     for (const struct aggregate *each = aggregates; each < aggregates + COUNT_OF(aggregates); each++)
         if (each->statistic >= SUM)
             failed |= sqlite3_create_window_function(database, each->name, 1, flags, (void *)each, add_to_sum, give_sum,

@@ -3,4 +3,7 @@
 
 #include <sqlite3.h>
 
+/* A collation in which 71 W is below 250 W. */
+#define SQL_BY_SIZE "xbench_size"
+
 void sql_functions_add(sqlite3 *database);

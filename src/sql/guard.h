@@ -8,8 +8,8 @@
 
 #include <sqlite3.h>
 
-/* Returns a statement with the parameters and rows of `sql`, which must be valid, but not its columns' names or
- * origins; or NULL if there is nothing to guard. When a guard fails a step, it fills *error and sets *stopped. The
- * arena must outlive the statement. */
-sqlite3_stmt *sql_guard_prepare(struct arena *arena, sqlite3 *database, const char *sql, bool *stopped,
-                                struct error *error);
+/* Makes a statement with the parameters and rows of `sql`, which must be valid, but not its columns' names or origins.
+ * Unless the query names a collation, it orders text by SQL_BY_SIZE. When a guard fails a step, it fills *error and
+ * sets *stopped. The arena must outlive the statement. */
+bool sql_guard_prepare(struct arena *arena, sqlite3 *database, const char *sql, sqlite3_stmt **statement, bool *stopped,
+                       struct error *error);

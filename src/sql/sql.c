@@ -2,14 +2,14 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "table/sql_database.h"
 #include "sql/functions.h"
 #include "sql/guard.h"
 #include "sql/restore.h"
 #include "sql/value.h"
 
-#include <ctype.h>
 #include <strings.h>
+
+enum { MOST_TEXT_BYTES = 128 << 20 };
 
 /* Only recursion can go on for ever, so only a recursive query has these limits. A step is one of SQLite's. */
 enum {
@@ -27,15 +27,112 @@ struct query {
     size_t table_count;
     sqlite3 *database;
     sqlite3_stmt *written;   /* as the user wrote it, which tells the columns' names and origins */
-    sqlite3_stmt *statement; /* the one that runs: with guards, or else the same */
+    sqlite3_stmt *statement; /* the one that runs, with guards */
     bool recursive, guard_stopped;
     size_t ticks_left, text_bytes;
     double deadline;
 };
 
-static bool is_word_part(char c)
+static sqlite3 *open_database(void)
 {
-    return isalnum((unsigned char)c) || c == '_';
+    sqlite3 *database;
+    if (sqlite3_open_v2(":memory:", &database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        out_of_memory();
+    const char *kept_modules[] = {"json_each", "json_tree", NULL};
+    sqlite3_drop_modules(database, kept_modules);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+    sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_LOAD_EXTENSION, 0, NULL);
+    /* Else binding a parameter may prepare the statement again, after its columns were chosen. */
+    sqlite3_db_config(database, SQLITE_DBCONFIG_ENABLE_QPSG, 1, NULL);
+    sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+    sqlite3_limit(database, SQLITE_LIMIT_LENGTH, MOST_TEXT_BYTES);
+    return database;
+}
+
+/* Fills the error from SQLite's last one, with the usual remedy. */
+static bool fail_in_database(sqlite3 *database, struct error *error)
+{
+    const char *message = sqlite3_errmsg(database);
+    error_set(error, "SQL: %s", message);
+    if (strstr(message, "syntax error"))
+        error_hint(error, "a name needs double quotes if it is a keyword, as \"case\" and \"group\" are, or holds a "
+                          "space or a hyphen");
+    else if (text_starts(message, "unrecognized token") || text_starts(message, "incomplete input"))
+        error_hint(error, "check that each quote and bracket is closed");
+    else if (text_starts(message, "no such function"))
+        error_hint(error, "xbench adds capture, convert, median, percentile, stddev, mad, geomean, ci_low and ci_high");
+    return false;
+}
+
+/* Ignoring a SELECT makes SQLite parse it without looking for its tables. */
+static int parse_only(void *saw_select, int action, const char *a, const char *b, const char *c, const char *d)
+{
+    (void)a, (void)b, (void)c, (void)d;
+    *(bool *)saw_select |= action == SQLITE_SELECT;
+    return action == SQLITE_SELECT ? SQLITE_IGNORE : SQLITE_DENY;
+}
+
+static bool is_syntax_error(const char *message)
+{
+    return strstr(message, "syntax error") || strstr(message, "unrecognized token") ||
+           strstr(message, "incomplete input");
+}
+
+static bool refuse_writing(struct error *error)
+{
+    return FAIL(error, "SQL can only read here: write one SELECT");
+}
+
+static bool check_rest(sqlite3 *database, const char *rest, struct error *error)
+{
+    sqlite3_stmt *second = NULL;
+    bool ok = sqlite3_prepare_v2(database, rest, -1, &second, NULL) == SQLITE_OK && !second;
+    sqlite3_finalize(second);
+    return ok || FAIL(error, "SQL must be one statement, but more follows the semicolon");
+}
+
+static bool list_parameters(struct arena *arena, sqlite3_stmt *statement, struct strings *parameters,
+                            struct error *error)
+{
+    for (int i = 1; i <= sqlite3_bind_parameter_count(statement); i++) {
+        const char *name = sqlite3_bind_parameter_name(statement, i);
+        if (!name || *name != ':') {
+            error_set(error, "SQL cannot take the parameter %s", name ? name : "?");
+            error_hint(error, "SQL is not a template: write :name for the value of a name");
+            return false;
+        }
+        if (parameters && !strings_contain(parameters, name + 1))
+            VEC_ADD(arena, parameters, arena_strdup(arena, name + 1));
+    }
+    return true;
+}
+
+bool sql_check(struct arena *arena, const char *sql, struct strings *parameters, struct error *error)
+{
+    sqlite3 *database = open_database();
+    bool saw_select = false, ok;
+    sqlite3_set_authorizer(database, parse_only, &saw_select);
+    sqlite3_stmt *statement = NULL;
+    const char *rest;
+    if (sqlite3_prepare_v2(database, sql, -1, &statement, &rest) != SQLITE_OK) {
+        const char *message = sqlite3_errmsg(database);
+        bool writes =
+            sqlite3_errcode(database) == SQLITE_AUTH || strstr(message, "no such ") || strstr(message, "may not be");
+        ok = writes && !is_syntax_error(message) ? refuse_writing(error) : fail_in_database(database, error);
+        if (strstr(sql, "${"))
+            error_hint(error, "SQL is not a template: write :name for the value of a name");
+    } else if (!statement) {
+        ok = FAIL(error, "the SQL is empty");
+    } else if (!saw_select || !sqlite3_stmt_readonly(statement) || sqlite3_stmt_isexplain(statement)) {
+        ok = refuse_writing(error);
+    } else {
+        ok = check_rest(database, rest, error) && list_parameters(arena, statement, parameters, error);
+    }
+    sqlite3_finalize(statement);
+    sqlite3_close(database);
+    return ok;
 }
 
 /* Counts words in strings and comments too, so ask only where too many does no harm. */
@@ -43,7 +140,7 @@ static size_t count_word(const char *sql, const char *word)
 {
     size_t count = 0, len = strlen(word);
     for (const char *at = sql; (at = strcasestr(at, word)); at += len)
-        count += (at == sql || !is_word_part(at[-1])) && !is_word_part(at[len]);
+        count += (at == sql || !text_is_name_character(at[-1])) && !text_is_name_character(at[len]);
     return count;
 }
 
@@ -101,7 +198,7 @@ static bool explain(struct query *query)
         if (query->tables[i].failed)
             return false;
     const char *table = message_subject(query, "no such table: "), *column = missing_column(query);
-    sql_database_fail(query->database, query->error);
+    fail_in_database(query->database, query->error);
     struct strings valid = {0};
     for (size_t i = 0; i < query->table_count; i++) {
         if (table)
@@ -135,7 +232,7 @@ static bool prepare(struct query *query)
 {
     do {
         sqlite3_close(query->database);
-        query->database = sql_database_open();
+        query->database = open_database();
         sql_functions_add(query->database);
         /* Of two names that differ only in case, the one that is registered last wins. */
         for (size_t i = query->table_count; i--;)
@@ -147,13 +244,6 @@ static bool prepare(struct query *query)
     return explain(query);
 }
 
-static void add_guards(struct query *query)
-{
-    sqlite3_stmt *guarded =
-        sql_guard_prepare(&query->scratch, query->database, query->sql, &query->guard_stopped, query->error);
-    query->statement = guarded ? guarded : query->written;
-}
-
 static bool bind(struct query *query, struct value bindings)
 {
     for (int i = 1; i <= sqlite3_bind_parameter_count(query->statement); i++) {
@@ -162,7 +252,7 @@ static bool bind(struct query *query, struct value bindings)
         if (!value)
             return FAIL(query->error, "SQL: %s has no value", name);
         if (sql_value_bind(query->statement, i, sql_value_lower(&query->scratch, *value)) != SQLITE_OK)
-            return sql_database_fail(query->database, query->error);
+            return fail_in_database(query->database, query->error);
     }
     return true;
 }
@@ -216,7 +306,7 @@ static bool run(struct arena *arena, struct query *query, struct table *result)
     if (query->guard_stopped)
         return false;
     if (status != SQLITE_INTERRUPT)
-        return status == SQLITE_DONE || sql_database_fail(query->database, query->error);
+        return status == SQLITE_DONE || fail_in_database(query->database, query->error);
     error_set(query->error, "SQL: a recursive query was stopped, since it did not seem to end");
     error_hint(query->error, "give the recursion a WHERE or a LIMIT that ends it");
     return false;
@@ -250,14 +340,12 @@ bool sql_query(struct arena *arena, const char *sql, const struct sql_source *so
     query.tables = ARENA_ARRAY(&query.scratch, struct sql_table, source_count);
     for (size_t i = 0; i < source_count; i++)
         query.tables[i] = (struct sql_table){.source = &sources[i], .arena = &query.scratch, .error = error};
-    bool ok = prepare(&query);
-    if (ok)
-        add_guards(&query);
-    ok = ok && bind(&query, bindings) && fill_tables(&query) && run(arena, &query, result);
+    bool ok = prepare(&query) &&
+              sql_guard_prepare(&query.scratch, query.database, sql, &query.statement, &query.guard_stopped, error) &&
+              bind(&query, bindings) && fill_tables(&query) && run(arena, &query, result);
     if (ok)
         restore(arena, &query, result);
-    if (query.statement != query.written)
-        sqlite3_finalize(query.statement);
+    sqlite3_finalize(query.statement);
     sqlite3_finalize(query.written);
     sqlite3_close(query.database);
     arena_release(&query.scratch);

@@ -1,7 +1,7 @@
-/* Asks tables questions in SQLite's SQL, which here can only read. Adds REGEXP, capture, median, percentile, stddev,
- * mad, geomean, ci_low and ci_high. A double-quoted name that is no column is an error. `rowid` counts rows from 1.
- * SQL sees NaN as NULL, a boolean as 1 or 0, and a list or mapping as JSON text. Computing with text, or ordering it
- * against a number, is an error. */
+/* Asks tables questions in SQLite's SQL, which here can only read. Adds REGEXP, capture, convert, median, percentile,
+ * stddev, mad, geomean, ci_low and ci_high. A double-quoted name that is no column is an error. `rowid` counts rows
+ * from 1. SQL sees NaN as NULL, a boolean as 1 or 0, and a list or mapping as JSON text. Computing with text, or
+ * ordering it against a number, is an error. */
 #pragma once
 
 #include "base/error.h"

@@ -70,8 +70,11 @@ static const char *token_end(const char *at, enum sql_token_kind *kind)
         return quote_end(at);
     if ((*at == 'x' || *at == 'X') && at[1] == '\'')
         return quote_end(at + 1);
-    *kind = strchr("\"`[", *at) ? SQL_NAME : is_word_part(*at) ? SQL_WORD : SQL_MARK;
-    return *kind == SQL_NAME ? quote_end(at) : *kind == SQL_WORD ? word_end(at) : mark_end(at);
+    *kind = SQL_NAME;
+    if (strchr("\"`[", *at))
+        return quote_end(at);
+    *kind = is_word_part(*at) ? SQL_WORD : SQL_MARK;
+    return *kind == SQL_WORD ? word_end(at) : mark_end(at);
 }
 
 struct sql_tokens sql_tokens_cut(struct arena *arena, const char *sql)

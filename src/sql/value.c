@@ -8,7 +8,7 @@
 
 struct value sql_value_lower(struct arena *arena, struct value value)
 {
-    if (value.kind == VALUE_FLOAT && isnan(value.number))
+    if (value_is_nan(value))
         return value_null();
     if (value.kind == VALUE_BOOL)
         return value_int(value.boolean);
@@ -16,8 +16,7 @@ struct value sql_value_lower(struct arena *arena, struct value value)
         return value;
     struct buf json = {0};
     json_write(&json, value, JSON_LINE);
-    size_t len = json.len;
-    return value_textn(buf_finish(&json, arena), len);
+    return value_from_buf(arena, &json);
 }
 
 struct value sql_value_read(sqlite3_value *value)

@@ -15,12 +15,12 @@ struct sql_index {
     size_t mask;
 };
 
-struct handle {
+struct sql_handle {
     sqlite3_vtab base;
     struct sql_table *table;
 };
 
-struct cursor {
+struct sql_cursor {
     sqlite3_vtab_cursor base;
     struct sql_table *table;
     const struct sql_index *index;
@@ -76,7 +76,7 @@ static int connect_table(sqlite3 *database, void *object, int count, const char 
                                    table->source->name);
         return SQLITE_ERROR;
     }
-    struct handle *handle = ARENA_NEW(table->arena, struct handle);
+    struct sql_handle *handle = ARENA_NEW(table->arena, struct sql_handle);
     handle->table = table;
     *out = &handle->base;
     return SQLITE_OK;
@@ -106,7 +106,7 @@ static bool suits_index(sqlite3_index_info *plan, int i)
 /* SQLite still tests each row that an index gives, so the index need only never miss one. */
 static int plan_scan(sqlite3_vtab *handle, sqlite3_index_info *plan)
 {
-    struct sql_table *table = ((struct handle *)handle)->table;
+    struct sql_table *table = ((struct sql_handle *)handle)->table;
     table->used |= plan->colUsed;
     struct buf keys = {0};
     int count = 0;
@@ -170,20 +170,20 @@ static const struct sql_index *find_index(struct sql_table *table, const char *k
 
 static int open_cursor(sqlite3_vtab *handle, sqlite3_vtab_cursor **out)
 {
-    struct cursor *cursor = xcalloc(1, sizeof *cursor);
-    cursor->table = ((struct handle *)handle)->table;
+    struct sql_cursor *cursor = xcalloc(1, sizeof *cursor);
+    cursor->table = ((struct sql_handle *)handle)->table;
     *out = &cursor->base;
     return SQLITE_OK;
 }
 
 static int close_cursor(sqlite3_vtab_cursor *base)
 {
-    arena_release(&((struct cursor *)base)->scratch);
+    arena_release(&((struct sql_cursor *)base)->scratch);
     free(base);
     return SQLITE_OK;
 }
 
-static void follow_chain(struct cursor *cursor, uint32_t row)
+static void follow_chain(struct sql_cursor *cursor, uint32_t row)
 {
     while (row && cursor->index->hashes[row] != cursor->hash)
         row = cursor->index->next[row];
@@ -193,7 +193,7 @@ static void follow_chain(struct cursor *cursor, uint32_t row)
 static int start_scan(sqlite3_vtab_cursor *base, int number, const char *keys, int count, sqlite3_value **arguments)
 {
     (void)number;
-    struct cursor *cursor = (struct cursor *)base;
+    struct sql_cursor *cursor = (struct sql_cursor *)base;
     cursor->index = count ? find_index(cursor->table, keys) : NULL;
     cursor->hash = 0;
     for (int i = 0; i < count; i++)
@@ -207,7 +207,7 @@ static int start_scan(sqlite3_vtab_cursor *base, int number, const char *keys, i
 
 static int next_row(sqlite3_vtab_cursor *base)
 {
-    struct cursor *cursor = (struct cursor *)base;
+    struct sql_cursor *cursor = (struct sql_cursor *)base;
     if (cursor->index)
         follow_chain(cursor, cursor->index->next[cursor->row]);
     else
@@ -217,12 +217,12 @@ static int next_row(sqlite3_vtab_cursor *base)
 
 static int is_at_end(sqlite3_vtab_cursor *base)
 {
-    return !((struct cursor *)base)->row;
+    return !((struct sql_cursor *)base)->row;
 }
 
 static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int column)
 {
-    struct cursor *cursor = (struct cursor *)base;
+    struct sql_cursor *cursor = (struct sql_cursor *)base;
     const struct sql_table *table = cursor->table;
     if (table->file && table->places[column] == NO_ID && table_file_columns(table->file)->len) {
         sqlite3_result_error(context, "a column of this join was not read: name it with ON", -1);
@@ -241,7 +241,7 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
 
 static int give_rowid(sqlite3_vtab_cursor *base, sqlite3_int64 *rowid)
 {
-    *rowid = (sqlite3_int64)((struct cursor *)base)->row;
+    *rowid = (sqlite3_int64)((struct sql_cursor *)base)->row;
     return SQLITE_OK;
 }
 

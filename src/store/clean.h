@@ -17,6 +17,7 @@ struct cleaning {
     void (*removing)(void *context, const char *path);
     void *context;
     bool add_up_work; /* it costs reading every record */
+    bool prunes_sets; /* of observed facts that no record is left for; so does this */
 
     /* These are added to. */
     size_t jobs;
@@ -24,7 +25,7 @@ struct cleaning {
     double work_seconds; /* that the jobs had run for */
 };
 
-/* Do not call store_save after cleaning everything. */
+/* The store cannot be used after everything is cleaned. */
 bool clean_store(struct store *store, struct cleaning *cleaning, struct error *error);
 
 /* For a bare `xbench clean`, which has no recipe: opens an output folder from the root's list. Sets *store to NULL if

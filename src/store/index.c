@@ -4,22 +4,29 @@
 #include "store/journal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <unistd.h>
 
-static const char HEADER[] = "xbench index 1\n";
+static const char HEADER[] = "xbench index 3\n";
 
 /* A file's id is the count of TAG_FILE entries before its own. */
 enum tag { TAG_FILE, TAG_HASH, TAG_JOB, TAG_MEMO };
 
 enum { TOLERATED_WASTE = 1000, BYTES_FOR_A_FILE = 120, BYTES_FOR_A_JOB = 240, LOADED_AT_A_TIME = 32 };
 
+/* The mapping is let go after this many entries have been read, so that only a part of it is ever resident. */
+enum { READS_BEFORE_EVICTING = 16 * 1024 };
+
 struct packed {
-    const char *data; /* NULL once it is forgotten */
+    union {
+        const char *data;
+        off_t offset;
+    };
     uint32_t len;
-    bool unsaved;
+    enum { FORGOTTEN, MAPPED, UNSAVED, WRITTEN } place; /* UNSAVED owns its data; WRITTEN is at `offset` in the file */
 };
 
-struct memo {
+struct index_memo {
     struct hash hash;
     bool unsaved;
 };
@@ -31,15 +38,39 @@ struct index {
     struct journal journal;
     struct map job_names, memo_names;
     VEC(struct packed) jobs;
-    VEC(struct memo) memos;
+    VEC(struct index_memo) memos;
     size_t saved_files, saved_entries;
-    uint32_t last_found;
+    uint32_t last_found, reads;
+    int fd;     /* of the file, once something has been written to it; else -1 */
     bool whole; /* the file can be appended to */
 };
+
+static void replace(struct packed *packed, struct packed with)
+{
+    if (packed->place == UNSAVED)
+        free((void *)packed->data);
+    *packed = with;
+}
+
+static void close_file(struct index *index)
+{
+    if (index->fd >= 0)
+        close(index->fd);
+    index->fd = -1;
+}
+
+static void count_read(struct index *index)
+{
+    if (++index->reads % READS_BEFORE_EVICTING == 0)
+        index_evict(index);
+}
 
 static void release(void *object)
 {
     struct index *index = object;
+    VEC_EACH (packed, &index->jobs)
+        replace(packed, (struct packed){0});
+    close_file(index);
     map_release(&index->job_names);
     map_release(&index->memo_names);
     VEC_RELEASE(&index->jobs);
@@ -53,10 +84,10 @@ static void set_job(struct index *index, struct arena *arena, const char *name, 
     if (id == index->jobs.len)
         VEC_PUSH(&index->jobs, packed);
     else
-        index->jobs.items[id] = packed;
+        replace(&index->jobs.items[id], packed);
 }
 
-static void set_memo(struct index *index, const char *name, struct memo memo)
+static void set_memo(struct index *index, const char *name, struct index_memo memo)
 {
     uint32_t id = map_intern(&index->memo_names, index->arena, name, strlen(name));
     if (id == index->memos.len)
@@ -71,14 +102,14 @@ static void hash_codec(struct codec *codec, struct file *file)
     codec_bool(codec, &settled);
     if (!settled)
         return;
-    mark_codec(codec, &file->mark);
+    file_stat_codec(codec, &file->stat);
     codec_hash(codec, &file->hash);
     file->hashed = file->settled = true;
 }
 
 static void take_hash(struct file *file, const struct file *stored)
 {
-    file->mark = stored->mark;
+    file->stat = stored->stat;
     file->hash = stored->hash;
     file->hashed = file->settled = stored->settled;
 }
@@ -95,12 +126,12 @@ static bool load_entry(struct index *index, const char *data, size_t size)
         hash_codec(&codec, &file);
     else if (tag == TAG_MEMO)
         codec_hash(&codec, &file.hash);
-    if (codec.in.failed || tag > TAG_MEMO || (tag == TAG_FILE && files_id_lasting(files, name, len) != id))
+    if (codec.in.failed || tag > TAG_MEMO || (tag == TAG_FILE && files_intern(files, name, len) != id))
         return false;
     if (tag == TAG_JOB)
-        set_job(index, NULL, name, len, (struct packed){codec.in.at, (uint32_t)(codec.in.end - codec.in.at), false});
+        set_job(index, NULL, name, len, (struct packed){{codec.in.at}, (uint32_t)(codec.in.end - codec.in.at), MAPPED});
     else if (tag == TAG_MEMO)
-        set_memo(index, name, (struct memo){file.hash, false});
+        set_memo(index, name, (struct index_memo){file.hash, false});
     else if (id < files->states.len)
         take_hash(&files->states.items[id], &file);
     else
@@ -125,7 +156,7 @@ static bool load_some(struct index *index, struct journal *journal)
     size_t sizes[LOADED_AT_A_TIME], count = 0;
     for (; count < LOADED_AT_A_TIME && journal_next(journal, &entries[count], &sizes[count]); count++)
         prefetch_entry(index, entries[count], sizes[count]);
-    for (size_t i = 0; index->whole && i < count; i++, index->saved_entries++)
+    for (size_t i = 0; index->whole && i < count; i++, index->saved_entries++, count_read(index))
         index->whole = load_entry(index, entries[i], sizes[i]);
     return count == LOADED_AT_A_TIME;
 }
@@ -133,17 +164,17 @@ static bool load_some(struct index *index, struct journal *journal)
 struct index *index_load(struct arena *arena, const char *path, struct files *files)
 {
     struct index *index = ARENA_NEW(arena, struct index);
-    *index = (struct index){.arena = arena, .path = arena_strdup(arena, path), .files = files};
+    *index = (struct index){.arena = arena, .path = arena_strdup(arena, path), .files = files, .fd = -1};
     arena_defer(arena, release, index);
     struct journal journal;
     index->whole = journal_open(arena, path, HEADER, &journal);
     map_reserve(&files->names, (size_t)(journal.end - journal.at) / BYTES_FOR_A_FILE);
     map_reserve(&index->job_names, (size_t)(journal.end - journal.at) / BYTES_FOR_A_JOB);
+    index->journal = journal;
     while (index->whole && load_some(index, &journal))
         continue;
     index->whole = index->whole && journal.at == journal.end;
     index->saved_files = files->states.len;
-    index->journal = journal;
     return index;
 }
 
@@ -152,37 +183,58 @@ void index_evict(const struct index *index)
     journal_evict(&index->journal);
 }
 
-static bool unpack_job(const struct index *index, uint32_t id, struct arena *arena, struct entry *entry)
+void index_close(struct index *index)
+{
+    journal_close(&index->journal);
+    close_file(index);
+}
+
+/* NULL if the entry is gone. It lasts as long as the arena, whatever is put meanwhile. */
+static const char *bytes_of(struct index *index, uint32_t id, struct arena *arena)
 {
     struct packed packed = index->jobs.items[id];
-    if (!packed.data)
+    count_read(index);
+    if (packed.place == UNSAVED)
+        return arena_copy(arena, packed.data, packed.len);
+    if (packed.place != WRITTEN)
+        return packed.data;
+    char *bytes = arena_alloc(arena, packed.len);
+    return pread(index->fd, bytes, packed.len, packed.offset) == packed.len ? bytes : NULL;
+}
+
+static bool unpack_job(struct index *index, uint32_t id, struct arena *arena, struct index_entry *entry)
+{
+    const char *bytes = bytes_of(index, id, arena);
+    if (!bytes)
         return false;
-    struct codec codec = codec_unpacking(packed.data, packed.len, arena);
-    *entry = (struct entry){0};
-    entry_codec(&codec, entry);
+    struct codec codec = codec_unpacking(bytes, index->jobs.items[id].len, arena);
+    *entry = (struct index_entry){0};
+    index_entry_codec(&codec, entry);
     VEC_EACH (file, &entry->files)
-        if (file->id >= index->files->states.len || file->role > ROLE_SPOILED)
+        if (file->id >= index->files->states.len || file->role > ROLE_OWN)
             return false;
     return !codec.in.failed && entry->result.values.kind == VALUE_MAP;
 }
 
-bool index_get(struct index *index, const char *job, struct arena *arena, struct entry *entry)
+bool index_get(struct index *index, const char *job, struct arena *arena, struct index_entry *entry)
 {
     uint32_t id = map_find_near(&index->job_names, job, strlen(job), &index->last_found);
     return id != NO_ID && unpack_job(index, id, arena, entry);
 }
 
-void index_put(struct index *index, const char *job, const struct entry *entry)
+void index_put(struct index *index, const char *job, const struct index_entry *entry)
 {
     struct buf bytes = {0};
     struct codec codec = codec_packing(&bytes);
-    struct entry copy = *entry;
-    entry_codec(&codec, &copy);
+    struct index_entry copy = *entry;
+    index_entry_codec(&codec, &copy);
     uint32_t id = map_find(&index->job_names, job, strlen(job));
-    const struct packed *old = id == NO_ID ? NULL : &index->jobs.items[id];
-    if (!old || !old->data || old->len != bytes.len || memcmp(old->data, bytes.data, bytes.len) != 0)
+    struct arena scratch = {0};
+    const char *old = id != NO_ID && index->jobs.items[id].len == bytes.len ? bytes_of(index, id, &scratch) : NULL;
+    if (!old || memcmp(old, bytes.data, bytes.len) != 0)
         set_job(index, index->arena, job, strlen(job),
-                (struct packed){arena_copy(index->arena, bytes.data, bytes.len), (uint32_t)bytes.len, true});
+                (struct packed){{memcpy(xmalloc(bytes.len), bytes.data, bytes.len)}, (uint32_t)bytes.len, UNSAVED});
+    arena_release(&scratch);
     buf_release(&bytes);
 }
 
@@ -205,7 +257,7 @@ struct hash index_memo(const struct index *index, const char *name)
 void index_set_memo(struct index *index, const char *name, struct hash hash)
 {
     if (!hash_equal(index_memo(index, name), hash))
-        set_memo(index, name, (struct memo){hash, true});
+        set_memo(index, name, (struct index_memo){hash, true});
 }
 
 struct writing {
@@ -213,6 +265,7 @@ struct writing {
     struct buf out;
     size_t entries;
     bool all;
+    off_t offset;      /* where `out` goes in the file */
     uint32_t *new_ids; /* when files are renumbered; NO_ID for one that is dropped */
 };
 
@@ -230,7 +283,7 @@ static void write_memos(struct writing *writing, bool clearing)
 {
     struct index *index = writing->index;
     for (size_t i = 0; i < index->memos.len; i++) {
-        struct memo *memo = &index->memos.items[i];
+        struct index_memo *memo = &index->memos.items[i];
         if (writing->all ? clearing : !memo->unsaved)
             continue;
         size_t start = begin(writing, TAG_MEMO);
@@ -262,7 +315,7 @@ static void write_files(struct writing *writing)
     writing->index->saved_files = files->states.len;
 }
 
-static bool renumber(const struct writing *writing, uint32_t job, struct arena *arena, struct entry *entry)
+static bool renumber(const struct writing *writing, uint32_t job, struct arena *arena, struct index_entry *entry)
 {
     if (!unpack_job(writing->index, job, arena, entry))
         return false;
@@ -279,18 +332,23 @@ static void write_jobs(struct writing *writing)
     struct arena scratch = {0};
     for (uint32_t id = 0; id < index->jobs.len; id++, arena_reset(&scratch)) {
         struct packed *packed = &index->jobs.items[id];
-        struct entry entry;
-        if (!packed->data || !(writing->all || packed->unsaved) ||
-            (writing->new_ids && !renumber(writing, id, &scratch, &entry)))
+        struct index_entry entry;
+        if (!writing->all && packed->place != UNSAVED)
             continue;
+        const char *bytes = bytes_of(index, id, &scratch);
+        if (!bytes || (writing->new_ids && !renumber(writing, id, &scratch, &entry))) {
+            replace(packed, (struct packed){0});
+            continue;
+        }
         size_t start = begin(writing, TAG_JOB);
         pack_text(&writing->out, index->job_names.keys.items[id].data);
+        struct packed written = {.offset = writing->offset + (off_t)writing->out.len, packed->len, WRITTEN};
         if (writing->new_ids)
-            entry_codec(&codec, &entry);
+            index_entry_codec(&codec, &entry);
         else
-            buf_add(&writing->out, packed->data, packed->len);
+            buf_add(&writing->out, bytes, packed->len);
         journal_end(&writing->out, start);
-        packed->unsaved = false;
+        replace(packed, writing->new_ids ? (struct packed){0} : written);
     }
     arena_release(&scratch);
 }
@@ -318,9 +376,12 @@ static uint32_t *plan_compaction(const struct index *index)
 bool index_flush(struct index *index, bool last, struct error *error)
 {
     struct writing writing = {.index = index, .new_ids = last ? plan_compaction(index) : NULL};
-    writing.all = !index->whole || writing.new_ids || !file_exists(index->path);
+    struct stat status;
+    writing.all = !index->whole || writing.new_ids || stat(index->path, &status) != 0;
     if (writing.all)
         buf_puts(&writing.out, HEADER);
+    else
+        writing.offset = status.st_size;
     write_memos(&writing, true);
     write_files(&writing);
     write_jobs(&writing);
@@ -329,6 +390,10 @@ bool index_flush(struct index *index, bool last, struct error *error)
         index->whole = file_replace(index->path, writing.out.data, writing.out.len, FILE_NO_SYNC, error);
     else if (writing.entries)
         index->whole = journal_append(index->path, &writing.out, error);
+    if (writing.entries) {
+        close_file(index);
+        index->fd = index->whole ? open(index->path, O_RDONLY | O_CLOEXEC) : -1;
+    }
     index->saved_entries = (writing.all && index->whole ? 0 : index->saved_entries) + writing.entries;
     buf_release(&writing.out);
     free(writing.new_ids);

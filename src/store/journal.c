@@ -12,7 +12,7 @@ struct frame {
     uint32_t len, checksum;
 };
 
-struct mapping {
+struct mapped_file {
     void *start;
     size_t len;
 };
@@ -32,7 +32,7 @@ void journal_end(struct buf *pending, size_t start)
 
 static void unmap(void *object)
 {
-    const struct mapping *mapping = object;
+    const struct mapped_file *mapping = object;
     munmap(mapping->start, mapping->len);
 }
 
@@ -45,14 +45,16 @@ bool journal_open(struct arena *arena, const char *path, const char *header, str
     int fd = file_open(path, &status, &ignored);
     if (fd < 0)
         return false;
-    struct mapping mapping = {.len = (size_t)status.st_size};
-    mapping.start = mmap(NULL, mapping.len, PROT_READ, MAP_PRIVATE | MAP_POPULATE, fd, 0);
+    struct mapped_file mapping = {.len = (size_t)status.st_size};
+    mapping.start = mmap(NULL, mapping.len, PROT_READ, MAP_PRIVATE, fd, 0);
     close(fd);
     if (mapping.start == MAP_FAILED)
         return false;
-    arena_defer(arena, unmap, arena_copy(arena, &mapping, sizeof mapping));
-    if (mapping.len < strlen(header) || memcmp(mapping.start, header, strlen(header)) != 0)
+    if (mapping.len < strlen(header) || memcmp(mapping.start, header, strlen(header)) != 0) {
+        unmap(&mapping);
         return false;
+    }
+    arena_defer(arena, unmap, arena_copy(arena, &mapping, sizeof mapping));
     const char *start = mapping.start;
     *journal = (struct journal){start + strlen(header), start + mapping.len, mapping.start};
     return true;
@@ -77,6 +79,14 @@ void journal_evict(const struct journal *journal)
 {
     if (journal->mapping)
         madvise(journal->mapping, (size_t)(journal->end - (const char *)journal->mapping), MADV_DONTNEED);
+}
+
+/* The addresses stay taken until the arena ends. */
+void journal_close(const struct journal *journal)
+{
+    if (journal->mapping)
+        (void)mmap(journal->mapping, (size_t)(journal->end - (const char *)journal->mapping), PROT_NONE,
+                   MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
 }
 
 bool journal_append(const char *path, const struct buf *pending, struct error *error)

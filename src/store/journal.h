@@ -21,5 +21,8 @@ bool journal_next(struct journal *journal, const char **entry, size_t *len);
 /* Gives the mapping's memory back. Its text stays readable, from the page cache. */
 void journal_evict(const struct journal *journal);
 
+/* Lets go of the file, since a network file system cannot remove one that is in use. Its text can no longer be read. */
+void journal_close(const struct journal *journal);
+
 /* Appends to a file that exists and is whole. After a failure it is not whole. */
 bool journal_append(const char *path, const struct buf *pending, struct error *error);

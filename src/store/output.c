@@ -2,15 +2,18 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "store/index.h"
 #include "store/published.h"
 #include "store/store.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
 
 static const char *name_of(const struct store *store, struct arena *arena, const char *path)
 {
-    return places_name(&store->places, arena, path_resolve(arena, store->places.output, path));
+    return paths_name(&store->paths, arena, path_resolve(arena, store->paths.output, path));
 }
 
 static struct hash vouch(struct hash digest, struct hash content)
@@ -31,13 +34,28 @@ bool output_is_current(struct store *store, const char *path, struct hash digest
     return current;
 }
 
+/* The first open fails for a FIFO that nobody reads, where the second would wait for ever. */
+static bool write_through(const char *path, const char *data, size_t len, struct error *error)
+{
+    int fd = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (fd < 0 && errno == ENXIO) {
+        error_system(error, "cannot write %s", path);
+        error_hint(error, "if it is a FIFO, start its reader first, or remove it");
+        return false;
+    }
+    bool ok = file_write(path, data, len, error);
+    if (fd >= 0)
+        close(fd);
+    return ok;
+}
+
 /* A link or a device, such as /dev/stdout, is written through: replacing it would not be what was meant. */
 static bool put(struct arena *arena, const char *path, const char *data, size_t len, struct error *error)
 {
     struct stat status;
     bool exists = lstat(path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode))
-        return file_write(path, data, len, error);
+        return write_through(path, data, len, error);
     if (exists)
         return file_exchange(path, data, len, error);
     return folder_make(path_dirname(arena, path), error) && file_replace(path, data, len, FILE_NO_SYNC, error);
@@ -50,11 +68,11 @@ static bool replace(struct store *store, uint32_t file, const char *data, size_t
     if (files_has_hash(store->files, file, hash, &same, error) && same)
         return true;
     struct arena scratch = {0};
-    const char *path = places_path(&store->places, &scratch, files_name(store->files, file));
+    const char *path = paths_absolute(&store->paths, &scratch, files_name(store->files, file));
     struct stat status;
     bool ok = put(&scratch, path, data, len, error);
     if (ok && stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        files_learn(store->files, file, mark_of(&status), hash);
+        files_learn(store->files, file, file_stat_of(&status), hash);
     arena_release(&scratch);
     return ok;
 }
@@ -69,13 +87,20 @@ bool output_write(struct store *store, const char *path, struct hash digest, con
 {
     struct arena scratch = {0};
     const char *name = name_of(store, &scratch, path);
-    const char *owner = arena_printf(&scratch, LEDGER_REPORT "%s", name), *holder = ledger_owner(store->ledger, name);
+    const char *owner = arena_printf(&scratch, PUBLISHED_REPORT "%s", name),
+               *holder = published_owner(store->published, name);
     struct hash hash = hash_bytes(data, len);
     uint32_t file = files_id(store->files, name);
     files_expire_one(store->files, file);
-    bool ok = ((holder && strcmp(holder, owner) == 0) ||
-               ledger_enter(store->ledger, owner, &(struct holding){.files = {&name, 1, 1}}, error)) &&
-              replace(store, file, data, len, hash, error);
+    /* Outside the output folder, the list also has the content: the name may pass to a file of the user's. */
+    struct holding holding = {.files = {&name, 1, 1}}, made = holding;
+    if (!text_starts(name, "@/"))
+        made.digest = hash;
+    bool listed = holder && text_equal(holder, owner) &&
+                  hash_equal(published_holding(store->published, owner).digest, made.digest);
+    bool ok = (listed || published_enter(store->published, owner, &holding, error)) &&
+              replace(store, file, data, len, hash, error) &&
+              (listed || hash_is_zero(made.digest) || published_enter(store->published, owner, &made, error));
     if (ok)
         index_set_memo(store->index, name, vouch(digest, hash));
     arena_release(&scratch);

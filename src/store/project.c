@@ -6,17 +6,13 @@
 #include "base/text.h"
 #include "files/paths.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define NOTE_FORMAT "xbench note 1"
 #define IGNORE_ALL "*\n"
 
-enum { LARGEST_NOTE = 64 << 20, GIT_REPLY_KEPT = 4096 };
+enum { LARGEST_NOTE = 64 << 20 };
 
 struct note {
     const char *path;
@@ -51,7 +47,7 @@ static const char *list_folder(struct arena *arena, const char *root, enum proje
 
 static const char *note_file(struct arena *arena, const char *root, enum project_list list, const char *path)
 {
-    const char *name = places_fold(&(struct places){.root = root}, arena, path);
+    const char *name = paths_fold(&(struct paths){.root = root}, arena, path);
     struct hash_text hash = hash_format(hash_bytes(name, strlen(name)));
     return arena_printf(arena, "%s/%s", list_folder(arena, root, list), hash.text);
 }
@@ -74,8 +70,8 @@ static bool read_note(struct arena *arena, const char *root, const char *file, s
     struct value settings = unpack_value(&in, arena);
     if (in.failed || !path || !text_equal(format, NOTE_FORMAT))
         return false;
-    struct places places = {.root = root};
-    *note = (struct note){places_unfold(&places, arena, path), places_unfold_value(&places, arena, settings)};
+    struct paths paths = {.root = root};
+    *note = (struct note){paths_unfold(&paths, arena, path), paths_unfold_value(&paths, arena, settings)};
     return note->path[0] == '/';
 }
 
@@ -83,11 +79,11 @@ bool project_note(const char *root, enum project_list list, const char *path, st
                   struct error *error)
 {
     struct arena arena = {0};
-    struct places places = {.root = root};
+    struct paths paths = {.root = root};
     struct buf note = {0};
     pack_bytes(&note, NOTE_FORMAT, strlen(NOTE_FORMAT));
-    pack_text(&note, places_fold(&places, &arena, path));
-    pack_value(&note, places_fold_value(&places, &arena, settings));
+    pack_text(&note, paths_fold(&paths, &arena, path));
+    pack_value(&note, paths_fold_value(&paths, &arena, settings));
     size_t old_len;
     const char *file = note_file(&arena, root, list, path), *old = read_whole(&arena, file, &old_len);
     bool ok = (old_len == note.len && memcmp(old, note.data, old_len) == 0) ||
@@ -125,64 +121,4 @@ bool project_paths(struct arena *arena, const char *root, enum project_list list
             VEC_ADD(arena, paths, note.path);
     }
     return true;
-}
-
-static bool is_under_git(struct arena *arena, const char *folder)
-{
-    for (; !file_exists(path_join(arena, folder, ".git")); folder = path_dirname(arena, folder))
-        if (!folder[0] || text_equal(folder, "/"))
-            return false;
-    return true;
-}
-
-static bool spawn_git(const char *root, int output, pid_t *child)
-{
-    const char *const argv[] = {"git",      "--no-optional-locks", "-C",   root, "status", "--porcelain=v2",
-                                "--branch", "--no-ahead-behind",   "-uno", NULL};
-    posix_spawn_file_actions_t actions;
-    if (posix_spawn_file_actions_init(&actions) != 0)
-        return false;
-    bool ok = posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) == 0 &&
-              posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) == 0 &&
-              posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0) == 0 &&
-              posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1) == 0 &&
-              posix_spawnp(child, "git", &actions, NULL, (char *const *)argv, environ) == 0;
-    posix_spawn_file_actions_destroy(&actions);
-    return ok;
-}
-
-/* The start of what `git status` says: lines about the branch, which begin with #, then one for each changed file. */
-static bool ask_git(const char *root, struct buf *reply)
-{
-    int ends[2], status = -1;
-    if (pipe2(ends, O_CLOEXEC) != 0)
-        return false;
-    pid_t child;
-    bool started = spawn_git(root, ends[1], &child);
-    close(ends[1]);
-    char chunk[GIT_REPLY_KEPT];
-    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(ends[0], chunk, sizeof chunk))) > 0;)
-        if (reply->len < GIT_REPLY_KEPT)
-            buf_add(reply, chunk, (size_t)got);
-    close(ends[0]);
-    return started && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && status == 0;
-}
-
-const char *project_commit(struct arena *arena, const char *root, bool *dirty)
-{
-    static const char label[] = "# branch.oid ";
-    struct buf reply = {0};
-    const char *commit = NULL;
-    *dirty = false;
-    bool answered = is_under_git(arena, root) && ask_git(root, &reply);
-    for (const char *line = answered ? buf_text(&reply) : "", *end; *line; line = end + (*end != '\0')) {
-        end = strchrnul(line, '\n');
-        *dirty |= line[0] != '#';
-        /* Before the first commit, git says "(initial)". */
-        if (text_starts(line, label) && line[strlen(label)] != '(')
-            commit = arena_strndup(arena, line + strlen(label), (size_t)(end - line) - strlen(label));
-    }
-    buf_release(&reply);
-    *dirty &= commit != NULL;
-    return commit;
 }

@@ -24,6 +24,3 @@ void project_forget(const char *root, enum project_list list, const char *path);
 /* Appends the paths on a list. */
 bool project_paths(struct arena *arena, const char *root, enum project_list list, struct strings *paths,
                    struct error *error);
-
-/* The commit that the root is at, or NULL outside git, and whether tracked files differ from it. Runs git. */
-const char *project_commit(struct arena *arena, const char *root, bool *dirty);

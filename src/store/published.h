@@ -6,24 +6,25 @@
 #include "base/map.h"
 
 /* An owner is a job's name, or this and a report's file name. */
-#define LEDGER_REPORT "/report/"
+#define PUBLISHED_REPORT "/report/"
 
 struct holding {
-    struct hash digest;   /* stands for what the files were made from; zero until they all are */
-    struct strings files; /* named as in store/places.h */
+    struct hash digest;   /* stands for the files as they were made; zero until they all are */
+    struct strings files; /* named as in files/paths.h */
 };
 
-struct ledger;
+struct published;
 
 /* It lives as long as the arena. */
-struct ledger *ledger_load(struct arena *arena, const char *path);
+struct published *published_load(struct arena *arena, const char *path);
 
 /* Empty for an owner that has nothing. */
-struct holding ledger_holding(const struct ledger *ledger, const char *owner);
+struct holding published_holding(const struct published *published, const char *owner);
 /* Who entered the file last, if that one still holds it; else NULL. */
-const char *ledger_owner(const struct ledger *ledger, const char *file);
+const char *published_owner(const struct published *published, const char *file);
 /* Replaces the owner's holding, on disk too. */
-bool ledger_enter(struct ledger *ledger, const char *owner, const struct holding *holding, struct error *error);
+bool published_enter(struct published *published, const char *owner, const struct holding *holding,
+                     struct error *error);
 
-size_t ledger_owner_count(const struct ledger *ledger);
-const char *ledger_owner_at(const struct ledger *ledger, size_t index);
+size_t published_owner_count(const struct published *published);
+const char *published_owner_at(const struct published *published, size_t index);

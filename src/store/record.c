@@ -4,9 +4,9 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "format/json.h"
 #include "store/record_json.h"
 #include "store/store.h"
-#include "format/json.h"
 
 #include <sys/random.h>
 #include <unistd.h>
@@ -36,6 +36,8 @@ static void pack_file(struct buf *out, const char *label, const struct file_hash
 
 struct hash record_made_hash(const struct record *record)
 {
+    if (!hash_is_zero(record->made_as))
+        return record->made_as;
     struct buf parts = {0};
     VEC_EACH (name, &record->made) {
         const struct file_hash *file = file_hashes_find(&record->files, *name);
@@ -44,10 +46,22 @@ struct hash record_made_hash(const struct record *record)
     }
     VEC_EACH (file, &record->outside)
         pack_file(&parts, "outside", file);
-    if (!parts.len) {
+    if (record->tree_is_made)
+        pack_file(&parts, "tree", &(struct file_hash){.hash = record->tree});
+    /* What lies behind a link that leads out of the folder is not hashed, so all that the job went by stands for it. */
+    bool has_unhashed = !parts.len;
+    if (record->links_made)
+        pack_value(&parts, record->links);
+    for (size_t i = 0; record->links_made && i < record->links.len; i++) {
+        struct value target = record->links.fields[i].value;
+        has_unhashed |= target.kind != VALUE_TEXT || !text_starts(target.text, "@dir@");
+    }
+    if (has_unhashed) {
         pack_hash(&parts, record->run_key);
         VEC_EACH (file, &record->depfile)
             pack_file(&parts, "depfile", file);
+        if (!hash_is_zero(record->observation.basis))
+            pack_hash(&parts, record->observation.basis);
     }
     struct hash hash = hash_bytes(parts.data, parts.len);
     buf_release(&parts);
@@ -125,6 +139,12 @@ static void hash_field(struct form *form, const char *name, struct hash *hash)
     form->garbled |= !hash_parse(text, hash);
 }
 
+static void optional_hash_field(struct form *form, const char *name, struct hash *hash)
+{
+    if (form->written ? !hash_is_zero(*hash) : value_find(form->read, name) != NULL)
+        hash_field(form, name, hash);
+}
+
 static void id_field(struct form *form, const char *name, uint64_t *id)
 {
     const char *text = *id ? arena_printf(form->arena, "%016llx", (unsigned long long)*id) : NULL;
@@ -145,14 +165,14 @@ static void strings_field(struct form *form, const char *name, struct strings *s
     }
 }
 
-/* A hash; for a large file followed by a space and its mark. */
+/* A hash; for a large file followed by a space and its stat. */
 static const char *format_file(struct arena *arena, const struct file_hash *file)
 {
     struct hash_text hash = hash_format(file->hash);
     if (!file->large)
         return arena_strdup(arena, hash.text);
-    return arena_printf(arena, "%s %llx-%llx", hash.text, (unsigned long long)file->mark.body,
-                        (unsigned long long)file->mark.changed);
+    return arena_printf(arena, "%s %llx-%llx", hash.text, (unsigned long long)file->stat.body,
+                        (unsigned long long)file->stat.changed);
 }
 
 static bool parse_file(struct value text, struct file_hash *file)
@@ -164,8 +184,8 @@ static bool parse_file(struct value text, struct file_hash *file)
     file->large = text.len >= sizeof hash.text;
     if (file->large) {
         char *dash;
-        file->mark.body = strtoull(text.text + sizeof hash.text, &dash, 16);
-        file->mark.changed = *dash ? (int64_t)strtoull(dash + 1, NULL, 16) : 0;
+        file->stat.body = strtoull(text.text + sizeof hash.text, &dash, 16);
+        file->stat.changed = *dash ? (int64_t)strtoull(dash + 1, NULL, 16) : 0;
     }
     return file->name[0] && hash_parse(hash.text, &file->hash);
 }
@@ -186,6 +206,14 @@ static void files_field(struct form *form, const char *name, struct file_hashes 
     file_hashes_sort(files);
 }
 
+static void stat_field(struct form *form, const char *name, struct file_stat *stat)
+{
+    struct hash both;
+    memcpy(&both, stat, sizeof both);
+    optional_hash_field(form, name, &both);
+    memcpy(stat, &both, sizeof both);
+}
+
 static void rows_field(struct form *form, struct table *table)
 {
     strings_field(form, "columns", &table->columns);
@@ -201,6 +229,18 @@ static void rows_field(struct form *form, struct table *table)
         form->garbled |= list.items[i].kind != VALUE_LIST || list.items[i].len != table->columns.len;
         table->rows[i] = list.items[i].items;
     }
+}
+
+static void observation_fields(struct form *form, struct record *record)
+{
+    struct result *result = &record->result;
+    const char *extent = result->observed == OBSERVED_NO ? NULL : observed_extent_name(result->observed);
+    text_field(form, "observed", &extent);
+    if (extent)
+        result->observed = text_equal(extent, observed_extent_name(OBSERVED_ALL)) ? OBSERVED_ALL : OBSERVED_PARTLY;
+    struct value value = observation_to_value(form->arena, &record->observation);
+    if (exchange(form, "observation", VALUE_MAP, &value))
+        form->garbled |= !observation_from_value(form->arena, value, &record->observation);
 }
 
 static void result_fields(struct form *form, struct result *result)
@@ -240,14 +280,27 @@ static void all_fields(struct form *form, struct record *record)
     hash_field(form, "command_key", &record->command_key);
     hash_field(form, "run_key", &record->run_key);
     hash_field(form, "read_key", &record->read_key);
+    const char *units = hash_is_zero(record->units) ? NULL : arena_strdup(form->arena, hash_format(record->units).text);
+    text_field(form, "units_key", &units);
+    form->garbled |= units && !hash_parse(units, &record->units);
     exchange(form, "key_parts", VALUE_MAP, &record->parts);
     files_field(form, "depfile", &record->depfile);
     bool_field(form, "depfile_missing", &record->depfile_missing);
     strings_field(form, "spoiled", &record->spoiled);
+    strings_field(form, "own_words", &record->own);
+    observation_fields(form, record);
     files_field(form, "files", &record->files);
     strings_field(form, "outputs", &record->outputs);
     strings_field(form, "made", &record->made);
+    optional_hash_field(form, "tree", &record->tree);
+    bool_field(form, "tree_is_made", &record->tree_is_made);
+    optional_hash_field(form, "made_as", &record->made_as);
+    stat_field(form, "unchecked", &record->unchecked);
+    text_field(form, "uses", &record->uses);
     exchange(form, "copies", VALUE_MAP, &record->copies);
+    exchange(form, "links", VALUE_MAP, &record->links);
+    bool_field(form, "links_made", &record->links_made);
+    strings_field(form, "outside_written", &record->written);
     files_field(form, "outside_outputs", &record->outside);
     files_field(form, "outside_read", &record->read);
     bool_field(form, "has_rows", &record->has_rows);
@@ -259,7 +312,7 @@ struct value record_to_value(struct arena *arena, const struct record *record)
     struct fields fields = {0};
     struct record copy = *record;
     all_fields(&(struct form){.arena = arena, .written = &fields}, &copy);
-    return lossless_encode(arena, value_map(fields.items, fields.len));
+    return record_json_encode(arena, value_map(fields.items, fields.len));
 }
 
 static bool is_consistent(const struct record *record)
@@ -284,7 +337,7 @@ enum record_state record_from_value(struct arena *arena, struct value value, str
         error_hint(error, "use the newer xbench that wrote it, or choose another folder with --output");
         return RECORD_REFUSED;
     }
-    struct form form = {.arena = arena, .read = lossless_decode(arena, value)};
+    struct form form = {.arena = arena, .read = record_json_decode(arena, value)};
     all_fields(&form, record);
     return format.kind == VALUE_INT && !form.garbled && is_consistent(record) ? RECORD_WHOLE : RECORD_GARBLED;
 }
@@ -295,11 +348,13 @@ enum record_state record_load(struct arena *arena, const char *dir, struct recor
     struct buf text = {0};
     struct value value;
     enum record_state state = RECORD_GARBLED;
-    if (!file_read(path, SIZE_MAX, &text, error))
-        state = file_was_absent(error) ? RECORD_ABSENT : error->kind == ERROR_SYSTEM ? RECORD_REFUSED : RECORD_GARBLED;
-    else if (json_parse(arena, text.data, text.len, path, &value, error) &&
-             (state = record_from_value(arena, value, record, error)) == RECORD_REFUSED)
+    if (!file_read(path, SIZE_MAX, &text, error)) {
+        if (error->kind == ERROR_SYSTEM)
+            state = file_was_absent(error) ? RECORD_ABSENT : RECORD_REFUSED;
+    } else if (json_parse(arena, text.data, text.len, path, &value, error) &&
+               (state = record_from_value(arena, value, record, error)) == RECORD_REFUSED) {
         error_prefix(error, "%s", path);
+    }
     buf_release(&text);
     return state;
 }
@@ -316,4 +371,10 @@ bool record_write(const char *dir, const struct record *record, bool sync, struc
     buf_release(&text);
     arena_release(&arena);
     return ok;
+}
+
+struct hash record_reading(struct hash read_key, struct hash units)
+{
+    struct hash both[] = {read_key, units};
+    return hash_is_zero(units) ? read_key : hash_bytes(both, sizeof both);
 }

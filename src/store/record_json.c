@@ -3,8 +3,6 @@
 #include "base/number.h"
 #include "base/text.h"
 
-#include <ctype.h>
-
 enum { BYTE_CHARACTERS = 0xef00 };
 
 static const char NUMBER_TAG[] = "@number";
@@ -37,19 +35,12 @@ static struct value recode_text(struct arena *arena, struct value text, bool enc
     return value_textn(buf_finish(&out, arena), len);
 }
 
-static bool json_can_spell(const char *number)
-{
-    const char *digits = number + (*number == '-'), *point = strchr(number, '.');
-    return isdigit((unsigned char)digits[0]) && !(digits[0] == '0' && isdigit((unsigned char)digits[1])) &&
-           (!point || isdigit((unsigned char)point[1])) && !text_equal(number, "-0");
-}
-
 static struct value encode_number(struct arena *arena, struct value number)
 {
     if (number.kind == VALUE_INT && !number.text)
         return number;
     number.text = value_string(arena, number);
-    if (json_can_spell(number.text))
+    if (number_is_json(number.text) && !text_equal(number.text, "-0"))
         return number;
     return value_map(arena_copy(arena, &(struct field){NUMBER_TAG, value_text(number.text)}, sizeof(struct field)), 1);
 }
@@ -59,6 +50,15 @@ static struct value decode_number(struct arena *arena, struct value number)
     struct value unspelled = number;
     unspelled.text = NULL;
     return number.text && !text_equal(number.text, value_string(arena, unspelled)) ? number : unspelled;
+}
+
+/* A mapping of the user's that looks like a tag gets one more @. */
+static const char *recode_only_name(struct arena *arena, const char *name, bool encoding)
+{
+    size_t marks = strspn(name, "@");
+    if (!marks || !text_equal(name + marks - 1, NUMBER_TAG))
+        return name;
+    return encoding ? arena_printf(arena, "@%s", name) : name + (marks > 1);
 }
 
 static struct value recode(struct arena *arena, struct value value, bool encoding)
@@ -80,17 +80,19 @@ static struct value recode(struct arena *arena, struct value value, bool encodin
         for (size_t i = 0; i < value.len; i++)
             fields[i] = (struct field){recode_text(arena, value_text(value.fields[i].name), encoding).text,
                                        recode(arena, value.fields[i].value, encoding)};
+        if (value.len == 1)
+            fields[0].name = recode_only_name(arena, fields[0].name, encoding);
         value.fields = fields;
     }
     return value;
 }
 
-struct value lossless_encode(struct arena *arena, struct value value)
+struct value record_json_encode(struct arena *arena, struct value value)
 {
     return recode(arena, value, true);
 }
 
-struct value lossless_decode(struct arena *arena, struct value value)
+struct value record_json_decode(struct arena *arena, struct value value)
 {
     return recode(arena, value, false);
 }

@@ -5,6 +5,6 @@
 
 #include "base/value.h"
 
-struct value lossless_encode(struct arena *arena, struct value value);
+struct value record_json_encode(struct arena *arena, struct value value);
 /* A number loses a spelling that it would be printed with anyway, so that it comes back the same by every way. */
-struct value lossless_decode(struct arena *arena, struct value value);
+struct value record_json_decode(struct arena *arena, struct value value);

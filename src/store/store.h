@@ -2,10 +2,9 @@
 #pragma once
 
 #include "base/error.h"
-#include "files/paths.h"
+#include "files/files.h"
 
 /* xbench's own files. */
-#define STORE_FOLDER ".xbench"
 #define JOB_RECORD "job.json"
 #define JOB_COMMAND "command.json"
 #define JOB_LOG "run.log"
@@ -27,12 +26,13 @@ struct store_request {
 
 struct store {
     struct arena *arena;
-    struct places places; /* with no `dir` */
+    struct paths paths; /* with no `dir` */
     bool writable;
     int lock; /* a descriptor, or -1; whoever inherits it keeps the folder locked */
     struct files *files;
     struct index *index;
-    struct ledger *ledger;
+    struct published *published;
+    struct notes *notes;
     struct submitted *submitted;
 };
 
@@ -46,9 +46,17 @@ bool store_exists(const char *output);
 /* Says, for whoever comes to wait for the lock, that this process has it. */
 void store_announce(const struct store *store);
 
+/* Lets go of the lock before the arena ends. Nothing may be changed after that. */
+void store_unlock(struct store *store);
+
 /* Writes what was learnt to the index. Call it last: after it the store can still be read, but not changed. Without it
  * nothing is lost but the next run's speed. Does nothing for STORE_READ. */
 bool store_save(struct store *store, struct error *error);
 
 /* The absolute path of a name inside the output folder. */
 const char *store_path(const struct store *store, struct arena *arena, const char *name);
+
+/* A record names a large set of inputs only by its sum. The inputs_listing behind that is kept once, to explain a
+ * change with. Loading gives null if it is not there. */
+bool store_save_listing(const struct store *store, const struct ids *ids, struct hash sum, struct error *error);
+struct value store_load_listing(const struct store *store, struct hash sum, struct arena *arena);

@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "store/marker.h"
 #include "store/record.h"
 #include "store/store.h"
 
@@ -148,7 +147,7 @@ static bool load_batch(struct submitted *submitted, const char *dir, struct erro
         error->kind = ERROR_SYSTEM;
         return false;
     }
-    if (!listed || !batch->tasks.len || !marker_same_file(output, submitted->output)) {
+    if (!listed || !batch->tasks.len || !file_is_same(output, submitted->output)) {
         remove_batch(submitted, dir);
         return true;
     }
@@ -156,16 +155,11 @@ static bool load_batch(struct submitted *submitted, const char *dir, struct erro
     return drop_withdrawn(submitted, batch, error);
 }
 
-static void release(void *object)
-{
-    map_release(&((struct submitted *)object)->names);
-}
-
 struct submitted *submitted_load(struct arena *arena, const char *output, bool writable, struct error *error)
 {
     struct submitted *submitted = ARENA_NEW(arena, struct submitted);
     *submitted = (struct submitted){.arena = arena, .output = output, .writable = writable};
-    arena_defer(arena, release, submitted);
+    map_release_with(arena, &submitted->names);
     const char *home = path_join(arena, output, BATCHES);
     struct folder_entries entries;
     if (!folder_list(home, arena, &entries, error))

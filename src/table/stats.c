@@ -14,19 +14,6 @@ void stats_sort(double *samples, size_t count)
         qsort(samples, count, sizeof *samples, compare_doubles);
 }
 
-static long double wide_mean(const double *samples, size_t count)
-{
-    long double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += samples[i];
-    return sum / (long double)count;
-}
-
-double stats_mean(const double *samples, size_t count)
-{
-    return count ? (double)wide_mean(samples, count) : NAN;
-}
-
 static double midpoint(double a, double b)
 {
     return isfinite(a + b) ? (a + b) / 2 : a / 2 + b / 2;
@@ -56,7 +43,10 @@ double stats_stddev(const double *samples, size_t count)
 {
     if (count < 2)
         return NAN;
-    long double mean = wide_mean(samples, count), squares = 0;
+    long double sum = 0, squares = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += samples[i];
+    long double mean = sum / (long double)count;
     for (size_t i = 0; i < count; i++)
         squares += (samples[i] - mean) * (samples[i] - mean);
     return (double)sqrtl(squares / (long double)(count - 1));
@@ -86,26 +76,25 @@ double stats_geomean(const double *samples, size_t count)
 
 /* The count of samples below the true median is binomial, so this drops as many from each end as leaves at most 2.5%
  * in each tail. The terms are kept as logarithms, since the first is 2 to the power of -count. */
+size_t stats_beyond_interval(size_t count)
+{
+    double log_term = -(double)count * M_LN2, tail = exp(log_term);
+    for (size_t dropped = 0;; dropped++) {
+        log_term += log((double)(count - dropped) / (double)(dropped + 1));
+        tail += exp(log_term);
+        if (tail > 0.025)
+            return dropped;
+    }
+}
+
 bool stats_median_interval(const double *sorted, size_t count, double *low, double *high)
 {
     if (count < STATS_LEAST_FOR_INTERVAL)
         return false;
-    double log_term = -(double)count * M_LN2, tail = exp(log_term);
-    size_t dropped = 0;
-    for (;; dropped++) {
-        log_term += log((double)(count - dropped) / (double)(dropped + 1));
-        tail += exp(log_term);
-        if (tail > 0.025)
-            break;
-    }
+    size_t dropped = stats_beyond_interval(count);
     *low = sorted[dropped];
     *high = sorted[count - 1 - dropped];
     return true;
-}
-
-static int compare_values(const void *a, const void *b)
-{
-    return value_compare(*(const struct value *)a, *(const struct value *)b);
 }
 
 struct value stats_median_value(struct value *numbers, size_t count)
@@ -115,7 +104,7 @@ struct value stats_median_value(struct value *numbers, size_t count)
     for (size_t i = 0; i < count; i++)
         if (isnan(value_as_double(numbers[i])))
             return value_float(NAN);
-    qsort(numbers, count, sizeof *numbers, compare_values);
+    values_sort(numbers, count);
     struct value high = numbers[count / 2];
     if (count % 2)
         return high;

@@ -7,7 +7,6 @@
 enum { STATS_LEAST_FOR_INTERVAL = 6 };
 
 void stats_sort(double *samples, size_t count);
-double stats_mean(const double *samples, size_t count);
 double stats_median(const double *sorted, size_t count);
 /* `percent` from 0 to 100, with linear interpolation. */
 double stats_percentile(const double *sorted, size_t count, double percent);
@@ -16,6 +15,8 @@ double stats_stddev(const double *samples, size_t count);
 /* The median of the distances from the median, not scaled. */
 double stats_mad(const double *sorted, size_t count);
 double stats_geomean(const double *samples, size_t count);
+/* How many of so many samples, 6 or more, lie beyond each bound of the interval below. */
+size_t stats_beyond_interval(size_t count);
 /* Bounds the median with at least 95% confidence, by order statistics. False with too few samples. */
 bool stats_median_interval(const double *sorted, size_t count, double *low, double *high);
 

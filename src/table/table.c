@@ -3,8 +3,6 @@
 #include "base/map.h"
 #include "base/text.h"
 
-#include <ctype.h>
-
 struct value *table_add_row(struct arena *arena, struct table *table)
 {
     struct value *row = ARENA_ARRAY(arena, struct value, table->columns.len);
@@ -22,28 +20,20 @@ uint32_t table_column(const struct table *table, const char *name)
     return NO_ID;
 }
 
-static uint32_t add_folded(struct map *map, struct arena *arena, const char *name)
-{
-    char *folded = arena_strdup(arena, name);
-    for (char *c = folded; *c; c++)
-        *c = (char)tolower((unsigned char)*c);
-    return map_add(map, folded, strlen(folded));
-}
-
 struct strings table_distinct_names(struct arena *arena, const struct strings *names)
 {
     struct arena scratch = {0};
     struct map taken = {0};
     uint32_t *ids = ARENA_ARRAY(&scratch, uint32_t, names->len), *uses = ARENA_ARRAY(&scratch, uint32_t, names->len);
     for (size_t i = 0; i < names->len; i++)
-        ids[i] = add_folded(&taken, &scratch, names->items[i]);
+        ids[i] = map_add_folded(&taken, &scratch, names->items[i]);
     struct strings distinct = {0};
     for (size_t i = 0; i < names->len; i++) {
         const char *name = names->items[i];
         size_t known = taken.keys.len;
         while (++uses[ids[i]] > 1) {
             name = arena_printf(arena, "%s_%u", names->items[i], uses[ids[i]]);
-            if (add_folded(&taken, &scratch, name) == known)
+            if (map_add_folded(&taken, &scratch, name) == known)
                 break;
         }
         VEC_ADD(arena, &distinct, name);

@@ -3,13 +3,14 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
-#include "plan/watched.h"
 #include "files/inputs.h"
+#include "plan/watched.h"
+#include "watch/git_looks.h"
 
 /* The times of a folder or a device say nothing about a result, so all of a kind look the same. */
 enum { LOOK_ABSENT, LOOK_FOLDER, LOOK_OTHER };
 
-static uint64_t look_of_mark(struct mark mark)
+static uint64_t look_of_mark(struct file_stat mark)
 {
     return hash_short(&mark, sizeof mark);
 }
@@ -28,6 +29,7 @@ static uint64_t look_of_paths(const struct strings *paths, const struct strings 
 }
 
 struct looking {
+    const struct watch_list *list;
     struct notifier *notifier; /* or NULL */
     struct arena arena;
     int64_t newest; /* the latest ctime of the files that were seen */
@@ -48,22 +50,20 @@ static uint64_t look_at_file(struct looking *looking, const char *path)
         return LOOK_ABSENT;
     if (!S_ISREG(status.st_mode))
         return S_ISDIR(status.st_mode) ? LOOK_FOLDER : LOOK_OTHER;
-    struct mark mark = mark_of(&status);
+    struct file_stat mark = file_stat_of(&status);
     looking->newest = mark.changed > looking->newest ? mark.changed : looking->newest;
     return look_of_mark(mark);
 }
 
-static uint64_t look_at_pattern(struct looking *looking, const struct watched *item)
+static uint64_t look_at_pattern(struct looking *looking, const struct watch_item *item)
 {
-    bool inputs = item->kind == WATCHED_INPUTS;
-    const struct glob_options options = {.base = "/",
-                                         .files_below = inputs,
-                                         .skip_folder = inputs ? inputs_skip_folder : NULL,
-                                         .will_look = notify,
-                                         .context = looking};
+    const struct glob_options options = {.base = "/", .will_look = notify, .context = looking};
     struct strings paths = {0};
     struct error ignored;
-    glob_expand(item->path, &options, &looking->arena, &paths, &ignored);
+    if (item->kind == WATCHED_INPUTS)
+        inputs_glob(&looking->list->paths, item->path, options, &looking->arena, &paths, &ignored);
+    else
+        glob_expand(item->path, &options, &looking->arena, &paths, &ignored);
     strings_sort_unique(&paths);
     return look_of_paths(&paths, &item->ignore);
 }
@@ -82,13 +82,21 @@ static uint64_t look_at_words(struct looking *looking, const char *folder, const
     return sum;
 }
 
-static uint64_t look_at(const struct watch_list *list, const struct watched *item, struct notifier *notifier,
+static uint64_t look_at(const struct watch_list *list, const struct watch_item *item, struct notifier *notifier,
                         int64_t *newest)
 {
-    struct looking looking = {.notifier = notifier};
-    uint64_t look = item->kind == WATCHED_FILE    ? look_at_file(&looking, item->path)
-                    : item->kind == WATCHED_WORDS ? look_at_words(&looking, item->path, &list->words)
-                                                  : look_at_pattern(&looking, item);
+    struct looking looking = {.list = list, .notifier = notifier};
+    uint64_t look;
+    if (item->kind == WATCHED_FILE)
+        look = look_at_file(&looking, item->path);
+    else if (item->kind == WATCHED_WORDS)
+        look = look_at_words(&looking, item->path, &list->words);
+    else if (item->kind == WATCHED_REFS)
+        look = look_at_refs(item->path, notifier, &looking.arena);
+    else if (item->kind == WATCHED_TREE)
+        look = look_at_working_tree(item->path, &item->ignore, notifier, &looking.arena);
+    else
+        look = look_at_pattern(&looking, item);
     arena_release(&looking.arena);
     if (newest)
         *newest = looking.newest;
@@ -96,7 +104,7 @@ static uint64_t look_at(const struct watch_list *list, const struct watched *ite
 }
 
 /* Returns NULL if the list has it already. `variant` tells apart things that have one path. */
-static struct watched *add(struct watch_list *list, enum watched_kind kind, const char *path, uint64_t variant)
+static struct watch_item *add(struct watch_list *list, enum watched_kind kind, const char *path, uint64_t variant)
 {
     const uint64_t key[] = {kind, look_of_name(path), variant};
     if (map_intern(&list->keys, &list->arena, (const char *)key, sizeof key) < list->items.len)
@@ -105,28 +113,32 @@ static struct watched *add(struct watch_list *list, enum watched_kind kind, cons
     return &list->items.items[list->items.len - 1];
 }
 
-static void hear(void *context, enum witness_kind kind, const char *text)
+static void note_read(void *context, enum read_kind kind, const char *text)
 {
     struct watch_list *list = context;
-    if (kind == WITNESS_WORD) {
+    if (kind == READ_OF_WORD) {
         map_intern(&list->words, &list->arena, text, strlen(text));
         return;
     }
-    struct watched *item = add(list, kind == WITNESS_FILE ? WATCHED_FILE : WATCHED_GLOB, text, 0);
+    static const enum watched_kind kinds[] = {
+        [READ_OF_FILE] = WATCHED_FILE, [READ_OF_GLOB] = WATCHED_GLOB, [READ_OF_REFS] = WATCHED_REFS};
+    struct watch_item *item = add(list, kinds[kind], text, 0);
     if (item)
         item->look = look_at(list, item, NULL, NULL);
 }
 
-struct witness watch_list_witness(struct watch_list *list)
+struct read_hook watch_list_hook(struct watch_list *list)
 {
-    return (struct witness){hear, list};
+    return (struct read_hook){note_read, list};
 }
 
 static uint64_t look_of_file(const struct file *file)
 {
     if (file_is_regular(file))
-        return look_of_mark(file->mark);
-    return file->kind == FILE_ABSENT ? LOOK_ABSENT : file->kind == FILE_FOLDER ? LOOK_FOLDER : LOOK_OTHER;
+        return look_of_mark(file->stat);
+    if (file->kind == FILE_ABSENT)
+        return LOOK_ABSENT;
+    return file->kind == FILE_FOLDER ? LOOK_FOLDER : LOOK_OTHER;
 }
 
 /* A file that an expression has read keeps that first look, which is the stricter test. */
@@ -134,7 +146,7 @@ static void add_file(void *context, const char *path, const struct file *file, b
 {
     struct watch_list *list = context;
     bool is_folder = file->kind == FILE_FOLDER;
-    struct watched *item = add(list, is_folder ? WATCHED_WORDS : WATCHED_FILE, path, 0);
+    struct watch_item *item = add(list, is_folder ? WATCHED_WORDS : WATCHED_FILE, path, 0);
     if (!item)
         return;
     item->look = is_folder ? look_at(list, item, NULL, NULL) : look_of_file(file);
@@ -143,41 +155,53 @@ static void add_file(void *context, const char *path, const struct file *file, b
     item->was_unsettled = file->changed && !is_folder;
 }
 
+static const struct strings none;
+
+static struct watch_item *add_ignoring(struct watch_list *list, enum watched_kind kind, const char *path,
+                                       const struct strings *ignore)
+{
+    struct watch_item *item = add(list, kind, path, look_of_paths(ignore, &none));
+    for (size_t i = 0; item && i < ignore->len; i++)
+        VEC_ADD(&list->arena, &item->ignore, arena_strdup(&list->arena, ignore->items[i]));
+    return item;
+}
+
 static void add_set(void *context, const char *pattern, const struct strings *ignore, const struct strings *paths)
 {
-    struct watch_list *list = context;
-    const struct strings none = {0};
-    struct watched *item = add(list, WATCHED_INPUTS, pattern, look_of_paths(ignore, &none));
-    if (!item)
-        return;
-    VEC_EACH (ignored, ignore)
-        VEC_ADD(&list->arena, &item->ignore, arena_strdup(&list->arena, *ignored));
-    item->look = look_of_paths(paths, &none);
+    struct watch_item *item = add_ignoring(context, WATCHED_INPUTS, pattern, ignore);
+    if (item)
+        item->look = look_of_paths(paths, &none);
+}
+
+static void add_tree(void *context, const struct tree *tree)
+{
+    struct watch_item *item = add_ignoring(context, WATCHED_TREE, tree->set.pattern, &tree->set.ignore);
+    if (item)
+        item->look = tree->listed;
 }
 
 void watch_list_add_plan(struct watch_list *list, const struct plan *plan)
 {
-    plan_each_watched(plan, &(struct watched_visitor){.context = list, .file = add_file, .set = add_set});
-}
-
-static const struct watched *find_same(const struct watch_list *list, const struct map_key *key)
-{
-    uint32_t number = map_find(&list->keys, key->data, key->len);
-    return number == NO_ID ? NULL : &list->items.items[number];
+    const struct paths *paths = &plan_store(plan)->paths;
+    list->paths =
+        (struct paths){arena_strdup(&list->arena, paths->root), arena_strdup(&list->arena, paths->output), NULL};
+    plan_each_watched(plan,
+                      &(struct watched_visitor){.context = list, .file = add_file, .set = add_set, .tree = add_tree});
 }
 
 void watch_list_close(struct watch_list *list, const struct watch_list *before, const struct watched_run *run)
 {
     for (size_t i = 0; i < list->items.len; i++) {
-        struct watched *item = &list->items.items[i];
-        const struct watched *earlier = find_same(before, &list->keys.keys.items[i]);
+        struct watch_item *item = &list->items.items[i];
+        uint32_t same = map_find(&before->keys, list->keys.keys.items[i].data, list->keys.keys.items[i].len);
+        const struct watch_item *earlier = same == NO_ID ? NULL : &before->items.items[same];
         int64_t newest;
         uint64_t now = look_at(list, item, NULL, &newest);
         /* Only its time can tell of a file that the run first learnt of after it was edited. */
         bool written = item->was_unsettled || (earlier ? earlier->look != now : newest >= run->started);
         bool is_own = item->is_output || (run->output && path_below(run->output, item->path));
         item->changed = !is_own && (now != item->look || (item->is_planned && written && !run->complete));
-        item->strikes = (earlier ? earlier->strikes : 0) + item->changed;
+        item->changed_runs = (earlier ? earlier->changed_runs : 0) + item->changed;
         item->look = now;
     }
 }

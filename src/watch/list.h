@@ -3,25 +3,27 @@
 #pragma once
 
 #include "base/map.h"
-#include "base/witness.h"
-#include "watch/notifier.h"
+#include "base/read_hook.h"
 #include "plan/plan.h"
+#include "watch/notifier.h"
 
 enum watched_kind {
     WATCHED_FILE,
     WATCHED_GLOB,   /* the paths that glob() gives */
     WATCHED_INPUTS, /* the files behind a folder or glob of `inputs` */
     WATCHED_WORDS,  /* the entries of a folder that are named like a word of a command */
+    WATCHED_REFS,   /* of the git repository that has this folder */
+    WATCHED_TREE,   /* the names in a working tree */
 };
 
-struct watched {
+struct watch_item {
     enum watched_kind kind;
     const char *path; /* absolute; for a glob or inputs, the pattern */
     struct strings ignore;
     uint64_t look; /* a digest of how it was at the last look */
     bool changed;  /* the last look found it changed */
     /* In how many runs it changed, since it last changed between two or a run changed nothing. */
-    uint32_t strikes;
+    uint32_t changed_runs;
 
     bool is_output;     /* a job makes it */
     bool is_planned;    /* the plan looked at it */
@@ -30,12 +32,13 @@ struct watched {
 
 struct watch_list {
     struct arena arena;
+    struct paths paths; /* for WATCHED_INPUTS */
     struct map keys, words;
-    VEC(struct watched) items;
+    VEC(struct watch_item) items;
 };
 
-/* These fill the list: the witness during the run, and the plan after it. */
-struct witness watch_list_witness(struct watch_list *list);
+/* These fill the list: the hook during the run, and the plan after it. */
+struct read_hook watch_list_hook(struct watch_list *list);
 void watch_list_add_plan(struct watch_list *list, const struct plan *plan);
 
 struct watched_run {

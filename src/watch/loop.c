@@ -1,10 +1,9 @@
-#include "cli/watch.h"
+#include "watch/loop.h"
 
-#include "base/file.h"
-#include "cli/cmd_run.h"
-#include "watch/list.h"
+#include "git/revisions.h"
 #include "plan/watched.h"
 #include "run/signals.h"
+#include "watch/list.h"
 
 #include <limits.h>
 #include <time.h>
@@ -14,11 +13,12 @@
 static const double CALM_SECONDS = 0.2, PATIENCE_SECONDS = 5;
 
 /* Nothing says who wrote a file, so a job that writes its own input looks like a person who saves during every run. */
-enum { MOST_STRIKES = 3, MOST_RUNS_IN_A_ROW = 20 };
+enum { MOST_CHANGED_RUNS = 3, MOST_RUNS_IN_A_ROW = 20 };
 
 struct watch {
     struct console *console;
-    struct arguments arguments;
+    watch_runner *run;
+    void *context;
     char folder[PATH_MAX]; /* the current one, or empty */
     struct watch_list list;
     uint32_t runs_in_a_row;
@@ -36,21 +36,20 @@ static int run_once(struct watch *watch)
     /* The folder may have been removed and made again. If it is gone, the run says so. */
     (void)!chdir(watch->folder);
     struct arena arena = {0};
-    struct sweep sweep;
+    struct plan *plan = NULL;
     struct watch_list list = {0};
     struct watched_run run = {.started = file_clock()};
-    struct witness witness = watch_list_witness(&list);
-    witness_set(&witness);
-    int status = cmd_run_once(&sweep, &arena, watch->console, &watch->arguments);
-    witness_set(NULL);
+    struct read_hook hook = watch_list_hook(&list);
+    git_forget();
+    read_hook_set(&hook);
+    int status = watch->run(watch->context, &arena, &plan);
+    read_hook_set(NULL);
     console_flush(watch->console);
-    if (sweep.plan) {
-        watch_list_add_plan(&list, sweep.plan);
-        run.output = sweep.recipe->output;
-        run.complete = plan_is_complete(sweep.plan);
+    if (plan) {
+        watch_list_add_plan(&list, plan);
+        run.output = plan_graph(plan)->recipe->output;
+        run.complete = plan_is_complete(plan);
     }
-    if (sweep.plan && status != EXIT_USAGE)
-        watch->arguments.options[OPTION_FORCE] = watch->arguments.options[OPTION_RETRY_FAILED] = NULL;
     watch_list_close(&list, &watch->list, &run);
     /* With no recipe to be found, the earlier list still says where it was. */
     watch_list_release(list.items.len ? &watch->list : &list);
@@ -70,14 +69,14 @@ static const char *name_changes(const struct watch *watch, struct arena *arena)
             VEC_ADD(arena, &paths, item->path);
     if (!paths.len)
         return NULL;
-    const char *first = sweep_show_path(arena, paths.items[0]);
+    const char *first = console_path(arena, paths.items[0]);
     return paths.len == 1 ? first : arena_printf(arena, "%s and %zu more", first, paths.len - 1);
 }
 
 static bool changes_look_like_edits(const struct watch *watch)
 {
     VEC_EACH (item, &watch->list.items)
-        if (item->changed && item->strikes < MOST_STRIKES)
+        if (item->changed && item->changed_runs < MOST_CHANGED_RUNS)
             return watch->runs_in_a_row < MOST_RUNS_IN_A_ROW;
     return false;
 }
@@ -96,7 +95,7 @@ static bool must_run_again(struct watch *watch)
                      changes);
     else
         VEC_EACH (item, &watch->list.items)
-            item->strikes = 0;
+            item->changed_runs = 0;
     watch->runs_in_a_row = again ? watch->runs_in_a_row + 1 : 0;
     arena_release(&arena);
     return again;
@@ -125,15 +124,13 @@ static bool wait_for_change(struct watch *watch, struct error *error)
             return false;
     VEC_EACH (item, &watch->list.items)
         if (item->changed)
-            item->strikes = 0;
+            item->changed_runs = 0;
     return true;
 }
 
 static int keep_running(struct watch *watch)
 {
     struct error error;
-    if (!file_exists(watch->arguments.recipe ? watch->arguments.recipe : DEFAULT_RECIPE))
-        return run_once(watch);
     for (;;) {
         int status = run_once(watch);
         if (signals_received() || !watch->list.items.len)
@@ -143,9 +140,9 @@ static int keep_running(struct watch *watch)
     }
 }
 
-int watch_runs(struct console *console, const struct arguments *arguments)
+int watch_loop(struct console *console, watch_runner *run, void *context)
 {
-    struct watch watch = {.console = console, .arguments = *arguments};
+    struct watch watch = {.console = console, .run = run, .context = context};
     if (!getcwd(watch.folder, sizeof watch.folder))
         watch.folder[0] = '\0';
     int status = keep_running(&watch);

@@ -1,6 +1,7 @@
 #include "watch/notifier.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -103,16 +104,9 @@ static void add_path(struct notifier *notifier, const char *path, int links)
     follow_link(notifier, path, folder, links);
 }
 
-static const char *link_target(struct arena *arena, const char *path)
-{
-    char target[PATH_MAX];
-    ssize_t len = readlink(path, target, sizeof target);
-    return len > 0 ? arena_strndup(arena, target, (size_t)len) : NULL;
-}
-
 static void follow_link(struct notifier *notifier, const char *path, const char *folder, int links)
 {
-    const char *target = links < MOST_LINKS ? link_target(notifier->arena, path) : NULL;
+    const char *target = links < MOST_LINKS ? file_link_target(notifier->arena, path) : NULL;
     if (target)
         add_path(notifier, path_resolve(notifier->arena, folder, target), links + 1);
 }

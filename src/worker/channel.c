@@ -1,7 +1,7 @@
-#include "job/channel.h"
+#include "worker/channel.h"
 
 #include <errno.h>
-#include <stdint.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,7 +18,7 @@ static bool send_all(int socket, const char *data, size_t len)
     return true;
 }
 
-bool channel_send(int socket, const struct buf *message, const struct descriptors *attached)
+bool channel_send(int socket, struct buf *message, const struct descriptors *attached)
 {
     uint64_t len = message->len;
     struct iovec parts[] = {{&len, sizeof len}, {message->data, message->len}};
@@ -33,14 +33,16 @@ bool channel_send(int socket, const struct buf *message, const struct descriptor
         header.msg_controllen = CMSG_SPACE(size);
     }
     ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(socket, &header, MSG_NOSIGNAL));
-    if (sent < (ssize_t)sizeof len)
-        return false;
     size_t done = (size_t)sent - sizeof len;
-    return send_all(socket, message->data + done, message->len - done);
+    bool ok = sent >= (ssize_t)sizeof len && send_all(socket, message->data + done, message->len - done);
+    buf_release(message);
+    return ok;
 }
 
-bool channel_receive(int socket, struct buf *message, struct descriptors *attached)
+struct codec channel_receive(int socket, struct arena *arena, struct descriptors *attached)
 {
+    struct codec gone = codec_unpacking("", 0, arena);
+    gone.in.failed = true;
     uint64_t len = 0;
     union control control;
     struct msghdr header = {.msg_iov = &(struct iovec){&len, sizeof len}, .msg_iovlen = 1};
@@ -50,20 +52,19 @@ bool channel_receive(int socket, struct buf *message, struct descriptors *attach
         header.msg_controllen = sizeof control;
     }
     if (TEMP_FAILURE_RETRY(recvmsg(socket, &header, MSG_WAITALL | MSG_CMSG_CLOEXEC)) != sizeof len)
-        return false;
+        return gone;
     if (attached && header.msg_controllen >= CMSG_LEN(0)) {
         attached->len = (control.header.cmsg_len - CMSG_LEN(0)) / sizeof(int);
         memcpy(attached->items, control.room + CMSG_LEN(0), attached->len * sizeof(int));
     }
-    buf_truncate(message, 0);
-    buf_reserve(message, len);
-    while (message->len < len) {
-        ssize_t got = TEMP_FAILURE_RETRY(recv(socket, message->data + message->len, len - message->len, 0));
+    char *data = arena_alloc(arena, len);
+    for (size_t done = 0; done < len;) {
+        ssize_t got = TEMP_FAILURE_RETRY(recv(socket, data + done, len - done, 0));
         if (got <= 0)
-            return false;
-        buf_truncate(message, message->len + (size_t)got);
+            return gone;
+        done += (size_t)got;
     }
-    return true;
+    return codec_unpacking(data, len, arena);
 }
 
 void descriptors_close(struct descriptors *descriptors)

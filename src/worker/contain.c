@@ -1,4 +1,4 @@
-#include "job/contain.h"
+#include "worker/contain.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -8,27 +8,28 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
-struct process {
+struct seen_process {
     pid_t pid, parent;
     unsigned long long born;
-    bool alive, ours;
+    bool alive, exiting, ignores_term, ours;
 };
 
 struct processes {
-    VEC_FIELDS(struct process);
+    VEC_FIELDS(struct seen_process);
 };
 
-void contain_adopt_orphans(void)
+void contain_adopt_orphans(bool adopt)
 {
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_CHILD_SUBREAPER, (unsigned long)adopt);
 }
 
 /* The fields are counted as in proc(5); the second, the name, may itself hold spaces and brackets. */
-static bool read_process(pid_t pid, struct process *process)
+static bool read_process(pid_t pid, struct seen_process *process)
 {
-    enum { STATE = 3, PARENT = 4, THREADS = 20, BORN = 22 };
+    enum { STATE = 3, PARENT = 4, FLAGS = 9, THREADS = 20, BORN = 22, IGNORED = 33, FLAG_EXITING = 4 };
     char path[32], line[1024];
     (void)snprintf(path, sizeof path, "/proc/%d/stat", pid);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -37,24 +38,51 @@ static bool read_process(pid_t pid, struct process *process)
     ssize_t len = read(fd, line, sizeof line - 1);
     close(fd);
     line[len > 0 ? len : 0] = '\0';
-    *process = (struct process){.pid = pid};
+    *process = (struct seen_process){.pid = pid};
     const char *at = strrchr(line, ')');
-    for (int field = STATE; field <= BORN && at && (at = strchr(at, ' ')); field++) {
+    for (int field = STATE; field <= IGNORED && at && (at = strchr(at, ' ')); field++) {
         unsigned long long number = strtoull(++at, NULL, 10);
         if (field == STATE)
             process->alive = *at != 'Z';
         else if (field == PARENT)
             process->parent = (pid_t)number;
+        else if (field == FLAGS)
+            process->exiting = number & FLAG_EXITING;
         else if (field == THREADS)
             process->alive |= number > 1;
-        process->born = number;
+        else if (field == BORN)
+            process->born = number;
+        else if (field == IGNORED)
+            process->ignores_term = number & 1U << (SIGTERM - 1);
     }
     return at != NULL;
 }
 
+/* Another process may never wait for its dead child, so only a zombie of this one's counts. */
+static bool has_exiting_below(pid_t parent)
+{
+    char path[64], word[16];
+    (void)snprintf(path, sizeof path, "/proc/%d/task/%d/children", parent, parent);
+    FILE *children = fopen(path, "re");
+    bool found = false;
+    while (children && !found && fscanf(children, "%15s", word) == 1) {
+        struct seen_process child;
+        found = read_process((pid_t)strtol(word, NULL, 10), &child) &&
+                ((child.exiting && (child.alive || parent == getpid())) || has_exiting_below(child.pid));
+    }
+    if (children)
+        (void)fclose(children);
+    return found;
+}
+
+bool contain_has_exiting(void)
+{
+    return has_exiting_below(getpid());
+}
+
 static int compare_pids(const void *a, const void *b)
 {
-    return ((const struct process *)a)->pid - ((const struct process *)b)->pid;
+    return ((const struct seen_process *)a)->pid - ((const struct seen_process *)b)->pid;
 }
 
 static struct processes list_processes(void)
@@ -62,7 +90,7 @@ static struct processes list_processes(void)
     struct processes all = {0};
     DIR *folder = opendir("/proc");
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        struct process process;
+        struct seen_process process;
         pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
         if (pid > 0 && read_process(pid, &process))
             VEC_PUSH(&all, process);
@@ -88,8 +116,8 @@ static void find_ours(struct processes *all, const struct pids *spared)
     for (bool grew = true; grew;) {
         grew = false;
         VEC_EACH (process, all) {
-            const struct process *parent =
-                bsearch(&(struct process){.pid = process->parent}, all->items, all->len, sizeof *parent, compare_pids);
+            const struct seen_process *parent = bsearch(&(struct seen_process){.pid = process->parent}, all->items,
+                                                        all->len, sizeof *parent, compare_pids);
             bool ours = process->parent == self ? !holds(spared, process->pid)
                                                 : parent && parent->ours && parent->born <= process->born;
             grew |= ours && !process->ours;
@@ -99,10 +127,10 @@ static void find_ours(struct processes *all, const struct pids *spared)
 }
 
 /* Pins the process and checks its birth, so that a number which has passed to a stranger gets no signal. */
-static void send_signal(const struct process *process, int number)
+static void send_signal(const struct seen_process *process, int number)
 {
     int handle = (int)syscall(SYS_pidfd_open, process->pid, 0);
-    struct process now;
+    struct seen_process now;
     if (read_process(process->pid, &now) && now.born == process->born &&
         (handle < 0 || (syscall(SYS_pidfd_send_signal, handle, number, NULL, 0) != 0 && errno != ESRCH)))
         kill(process->pid, number);
@@ -123,9 +151,25 @@ size_t contain_signal(int number, const struct pids *spared, struct pids *done)
         /* A stopped process would never see a TERM. */
         if (number == SIGTERM)
             send_signal(process, SIGCONT);
-        if (done)
+        if (done && !(number && process->ignores_term))
             VEC_PUSH(done, process->pid);
     }
     VEC_RELEASE(&all);
     return alive;
+}
+
+/* A child keeps its number until it is waited for, so the signal cannot reach a stranger. */
+void contain_signal_hidden(int number, struct pids *done)
+{
+    enum { MOST_PIDS = 4 * 1024 * 1024 };
+    pid_t self = getpid();
+    for (pid_t pid = (self + 1) % MOST_PIDS; pid != self; pid = (pid + 1) % MOST_PIDS) {
+        siginfo_t info = {0};
+        if (waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || holds(done, pid))
+            continue;
+        kill(pid, number);
+        if (done)
+            VEC_PUSH(done, pid);
+        return;
+    }
 }

@@ -1,15 +1,18 @@
 #include "worker/hooks.h"
 
+#include "base/subprocess.h"
 #include "base/text.h"
+#include "log/text.h"
+#include "worker/capture.h"
+#include "worker/contain.h"
 
 #include <ctype.h>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static const double QUESTION_SECONDS = 120, CHORE_SECONDS = 900;
 
-enum { MOST_READ = 1024 * 1024, MOST_QUOTED = 200 };
+enum { MOST_QUOTED = 200 };
 
 struct answer {
     bool cancelled;
@@ -17,16 +20,6 @@ struct answer {
     const char *streams[2];
     struct hash hashes[2];
 };
-
-static const char *read_start(struct arena *arena, int fd, struct hash *hash)
-{
-    off_t size = lseek(fd, 0, SEEK_END);
-    size_t len = size < 0 ? 0 : size < MOST_READ ? (size_t)size : MOST_READ;
-    char *text = arena_array(arena, len + 1, 1);
-    if (pread(fd, text, len, 0) < 0 || lseek(fd, 0, SEEK_SET) != 0 || !hash_descriptor(fd, hash))
-        text[0] = '\0';
-    return text;
-}
 
 /* The start of what the streams hold, on one printable line. */
 static const char *quote(struct arena *arena, const char *first, const char *second)
@@ -47,35 +40,36 @@ static const char *describe_failure(struct arena *arena, const struct strings *a
         return ending->reason;
     const char *said = quote(arena, answer->streams[0], answer->streams[1]);
     return arena_printf(arena, "%s: %s%s%s", quote(arena, argv->items[0], ""),
-                        ending->reason ? ending->reason : process_describe_exit(arena, ending->returncode),
+                        ending->reason ? ending->reason : subprocess_describe_exit(arena, ending->returncode),
                         *said ? ": " : "", said);
 }
 
-static struct answer run(const struct errands *errands, const struct strings *argv, double timeout, bool despite_cancel)
+static struct answer run(const struct hooks *hooks, const struct strings *argv, double timeout, bool despite_cancel)
 {
+    struct capture captures[2];
+    capture_open(&captures[0]);
+    capture_open(&captures[1]);
     struct launch launch = {
         .argv = argv,
         .environment = environ,
-        .cwd = errands->root,
-        .descriptors = {open("/dev/null", O_RDONLY | O_CLOEXEC), memfd_create("stdout", MFD_CLOEXEC),
-                        memfd_create("stderr", MFD_CLOEXEC)},
+        .cwd = hooks->root,
+        .descriptors = {open("/dev/null", O_RDONLY | O_CLOEXEC), captures[0].ends[1], captures[1].ends[1]},
         .timeout = timeout,
+        .grace = CONTAIN_GRACE_SECONDS,
         .despite_cancel = despite_cancel,
     };
-    struct answer answer = {.failure = "too many files are open", .streams = {"", ""}};
-    if (!argv->len) {
-        answer.failure = "the command is empty";
-    } else if (launch.descriptors[0] >= 0 && launch.descriptors[1] >= 0 && launch.descriptors[2] >= 0) {
-        struct ending ending = process_run(errands->supervisor, &launch, errands->arena);
-        for (int i = 0; i < 2; i++)
-            answer.streams[i] = read_start(errands->arena, launch.descriptors[i + 1], &answer.hashes[i]);
-        answer.cancelled = ending.how == ENDED_CANCEL;
-        bool passed = ending.how == ENDED_ITSELF && ending.returncode == 0;
-        answer.failure = passed ? NULL : describe_failure(errands->arena, argv, &ending, &answer);
-    }
-    for (int i = 0; i < 3; i++)
-        if (launch.descriptors[i] >= 0)
-            close(launch.descriptors[i]);
+    struct ending ending = {ENDED_UNSTARTED, .reason = argv->len ? "too many files are open" : "the command is empty"};
+    hooks->supervisor->captures = captures;
+    if (argv->len && launch.descriptors[0] >= 0 && launch.descriptors[1] >= 0 && launch.descriptors[2] >= 0)
+        ending = process_run(hooks->supervisor, &launch, hooks->arena);
+    hooks->supervisor->captures = NULL;
+    if (launch.descriptors[0] >= 0)
+        close(launch.descriptors[0]);
+    struct answer answer = {.cancelled = ending.how == ENDED_CANCEL};
+    for (int i = 0; i < 2; i++)
+        answer.streams[i] = capture_finish(&captures[i], hooks->arena, &answer.hashes[i]);
+    if (ending.how != ENDED_ITSELF || ending.returncode)
+        answer.failure = describe_failure(hooks->arena, argv, &ending, &answer);
     return answer;
 }
 
@@ -86,32 +80,34 @@ static void refuse(struct reply *reply, const struct answer *answer, enum reply_
 }
 
 /* Both streams count, since many programs print their version on standard error. */
-void errand_stamp(const struct errands *errands, const struct strings *argv, struct reply *reply)
+void hook_stamp(const struct hooks *hooks, const struct strings *argv, struct reply *reply)
 {
-    struct answer answer = run(errands, argv, QUESTION_SECONDS, false);
+    struct answer answer = run(hooks, argv, QUESTION_SECONDS, false);
     reply->stamp = hash_bytes(answer.hashes, sizeof answer.hashes);
-    reply->text = quote(errands->arena, answer.streams[0], answer.streams[1]);
+    reply->text = quote(hooks->arena, answer.streams[0], answer.streams[1]);
     if (answer.failure)
         refuse(reply, &answer, REPLY_BLOCKED, answer.failure);
 }
 
-static enum pattern_result find_line(struct arena *arena, const char *wanted, const char *text, const char **line,
+static enum pattern_result find_line(struct arena *arena, const char *wanted, const char *output, const char **line,
                                      struct error *error)
 {
     struct pattern *pattern = pattern_compile(arena, wanted, error);
     enum pattern_result result = pattern ? PATTERN_NO_MATCH : PATTERN_FAILED;
+    char *text = arena_strdup(arena, output);
+    text[log_clean(&(struct log_cleaner){0}, text, strlen(text))] = '\0';
     for (size_t len; *text && result == PATTERN_NO_MATCH; text += len + (text[len] != '\0')) {
-        len = strcspn(text, "\r\n");
+        len = strcspn(text, "\n");
         result = pattern_find(pattern, text, len, 0, error);
         *line = arena_strndup(arena, text, len);
     }
     return result;
 }
 
-static void ask(const struct errands *errands, const struct guard *guard, struct reply *reply)
+static void ask(const struct hooks *hooks, const struct guard *guard, struct reply *reply)
 {
-    struct arena *arena = errands->arena;
-    struct answer answer = run(errands, &guard->argv, QUESTION_SECONDS, false);
+    struct arena *arena = hooks->arena;
+    struct answer answer = run(hooks, &guard->argv, QUESTION_SECONDS, false);
     struct error error;
     const char *line = "";
     enum pattern_result busy = PATTERN_NO_MATCH;
@@ -128,30 +124,30 @@ static void ask(const struct errands *errands, const struct guard *guard, struct
                             guard->resource, quote(arena, line, "")));
 }
 
-void errand_guards(const struct errands *errands, const struct guards *guards, bool after, struct reply *reply)
+void hook_guards(const struct hooks *hooks, const struct guards *guards, bool after, struct reply *reply)
 {
     for (uint32_t i = 0; i < guards->len && reply->kind == REPLY_DONE; i++) {
         reply->guard = i;
         if (!after || guards->items[i].after)
-            ask(errands, &guards->items[i], reply);
+            ask(hooks, &guards->items[i], reply);
     }
 }
 
-void errand_prepare(const struct errands *errands, const struct commands *commands, struct reply *reply)
+void hook_prepare(const struct hooks *hooks, const struct commands *commands, struct reply *reply)
 {
     for (size_t i = 0; i < commands->len && reply->kind == REPLY_DONE; i++) {
-        struct answer answer = run(errands, &commands->items[i], CHORE_SECONDS, false);
+        struct answer answer = run(hooks, &commands->items[i], CHORE_SECONDS, false);
         if (answer.failure)
-            refuse(reply, &answer, REPLY_BLOCKED, arena_printf(errands->arena, "prepare failed: %s", answer.failure));
+            refuse(reply, &answer, REPLY_BLOCKED, arena_printf(hooks->arena, "prepare failed: %s", answer.failure));
     }
 }
 
-void errand_recover(const struct errands *errands, const struct commands *commands, struct reply *reply)
+void hook_recover(const struct hooks *hooks, const struct commands *commands, struct reply *reply)
 {
-    for (size_t i = 0; i < commands->len && !errands->supervisor->hurried; i++) {
-        struct answer answer = run(errands, &commands->items[i], CHORE_SECONDS, true);
+    for (size_t i = 0; i < commands->len && !hooks->supervisor->hurried; i++) {
+        struct answer answer = run(hooks, &commands->items[i], CHORE_SECONDS, true);
         if (answer.failure) {
-            reply->warning = arena_printf(errands->arena, "recover failed: %s", answer.failure);
+            reply->warning = arena_printf(hooks->arena, "recover failed: %s", answer.failure);
             reply->recovery_failed = true;
         }
     }

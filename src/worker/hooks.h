@@ -5,15 +5,15 @@
 #include "worker/process.h"
 #include "worker/spec.h"
 
-struct errands {
+struct hooks {
     struct supervisor *supervisor;
     const char *root;
     struct arena *arena;
 };
 
 /* These set the reply's kind and text, and leave it REPLY_DONE if all is well. */
-void errand_stamp(const struct errands *errands, const struct strings *argv, struct reply *reply);
-void errand_guards(const struct errands *errands, const struct guards *guards, bool after, struct reply *reply);
-void errand_prepare(const struct errands *errands, const struct commands *commands, struct reply *reply);
+void hook_stamp(const struct hooks *hooks, const struct strings *argv, struct reply *reply);
+void hook_guards(const struct hooks *hooks, const struct guards *guards, bool after, struct reply *reply);
+void hook_prepare(const struct hooks *hooks, const struct commands *commands, struct reply *reply);
 /* Runs even when the work is cancelled. A failure is a warning in the reply. */
-void errand_recover(const struct errands *errands, const struct commands *commands, struct reply *reply);
+void hook_recover(const struct hooks *hooks, const struct commands *commands, struct reply *reply);

@@ -29,17 +29,23 @@ static int open_lock(const char *path, struct error *error)
     return fd;
 }
 
-enum lock_result lock_try(const char *path, int *fd, struct error *error)
+enum lock_result lock_try(const char *path, bool shared, struct descriptors *held, struct error *error)
 {
-    int opened = open_lock(path, error);
+    error_set(error, "a job can hold at most %d locks", CHANNEL_MOST_DESCRIPTORS);
+    int opened = held->len < CHANNEL_MOST_DESCRIPTORS ? open_lock(path, error) : -1;
     if (opened < 0)
         return LOCK_FAILED;
-    if (flock(opened, LOCK_EX | LOCK_NB) == 0) {
-        *fd = opened;
+    if (flock(opened, (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) == 0) {
+        held->items[held->len++] = opened;
         return LOCK_TAKEN;
     }
     bool busy = errno == EWOULDBLOCK;
-    error_system(error, "cannot take the lock %s", path);
+    if (busy)
+        error_set(error, "the lock %s", path);
+    else
+        error_system(error, "cannot take the lock %s", path);
+    if (!busy && (error->number == ENOLCK || error->number == ENOSYS || error->number == EOPNOTSUPP))
+        error_hint(error, "its file system has no locks: give `lock` a path on a local one, such as in /tmp");
     close(opened);
     return busy ? LOCK_BUSY : LOCK_FAILED;
 }

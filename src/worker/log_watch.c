@@ -42,10 +42,10 @@ static void quote_line(struct log_query *query, const char *line, size_t len)
     watched->quote = log_quote_match(watched->arena, query->pattern, line, len);
 }
 
-struct log_watch *log_watch_start(struct arena *arena, const struct read_plan *plan, const struct strings *logs)
+struct log_watch *log_watch_start(struct arena *arena, const struct rules *rules, const struct strings *logs)
 {
     struct log_watch found = {0};
-    VEC_EACH (rule, &plan->rules)
+    VEC_EACH (rule, &rules->failures)
         if (rule->kill)
             VEC_ADD(arena, &found.rules, (struct watched_rule){.arena = arena, .rule = rule});
     if (!found.rules.len)

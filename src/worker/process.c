@@ -1,9 +1,12 @@
 #include "worker/process.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "base/subprocess.h"
+#include "worker/capture.h"
+#include "worker/contain.h"
+#include "worker/service_link.h"
 #include "worker/spawn.h"
-#include "job/contain.h"
+#include "worker/spawner.h"
 
 #include <errno.h>
 #include <math.h>
@@ -32,17 +35,24 @@ bool supervisor_start(struct supervisor *supervisor, int peer, struct error *err
     /* A signal that is ignored here would be ignored in the job too. */
     for (int number = 1; number < NSIG; number++)
         (void)signal(number, SIG_DFL);
-    contain_adopt_orphans();
-    *supervisor = (struct supervisor){.signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), .peer = peer};
-    supervisor->birth = mmap(NULL, sizeof(struct birth), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    return (supervisor->signals >= 0 && supervisor->birth != MAP_FAILED) || FAIL_SYSTEM(error, "cannot start a worker");
+    contain_adopt_orphans(true);
+    *supervisor =
+        (struct supervisor){.signals = signalfd(-1, &set, SFD_CLOEXEC | SFD_NONBLOCK), .peer = peer, .lifeline = -1};
+    supervisor->spawn = mmap(NULL, 2 * sizeof(struct spawn), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return (supervisor->signals >= 0 && supervisor->spawn != MAP_FAILED) || FAIL_SYSTEM(error, "cannot start a worker");
 }
 
 void supervisor_pause(struct supervisor *supervisor, double deadline)
 {
-    struct pollfd events[] = {{supervisor->signals, POLLIN, 0}, {supervisor->peer, POLLRDHUP, 0}};
-    if (poll(events, COUNT_OF(events), clock_poll_timeout(deadline)) <= 0)
+    struct pollfd events[5] = {
+        {supervisor->signals, POLLIN, 0}, {supervisor->peer, POLLRDHUP, 0}, {supervisor->lifeline, POLLIN, 0}};
+    nfds_t captures = supervisor->captures ? 2 : 0;
+    for (nfds_t i = 0; i < captures; i++)
+        events[3 + i] = (struct pollfd){supervisor->captures[i].ends[0], POLLIN, 0};
+    if (poll(events, 3 + captures, clock_poll_timeout(deadline)) <= 0)
         return;
+    for (nfds_t i = 0; i < captures; i++)
+        capture_read(&supervisor->captures[i]);
     if (events[1].revents) {
         supervisor->cancelled = true;
         supervisor->peer = -1;
@@ -95,10 +105,10 @@ static void reap(struct child *child)
     struct rusage usage;
     int status;
     pid_t pid;
-    while ((pid = wait4(-1, &status, WNOHANG | __WALL, &usage)) > 0) {
+    while ((pid = wait4(-1, &status, WNOHANG, &usage)) > 0) {
         if (pid == child->pid) {
-            ending->seconds = (child->exit_seen > 0 ? child->exit_seen : clock_steady()) - child->supervisor->birth->at;
-            ending->returncode = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+            ending->seconds = (child->exit_seen > 0 ? child->exit_seen : clock_steady()) - child->supervisor->spawn->at;
+            ending->returncode = subprocess_returncode(status);
             child->exited = true;
         }
         ending->user_seconds += seconds_of(usage.ru_utime);
@@ -178,6 +188,8 @@ static double check_limits(struct child *child)
     double now = clock_steady(), next = launch->timeout > 0 ? child->began + launch->timeout : INFINITY;
     if (launch->despite_cancel ? child->supervisor->hurried : child->supervisor->cancelled)
         end_for(child, ENDED_CANCEL, "interrupted");
+    else if (child->supervisor->lifeline >= 0 && link_is_readable(child->supervisor->lifeline))
+        end_for(child, ENDED_SERVICE, "a service went down");
     else if (now >= next)
         end_for(child, ENDED_TIMEOUT,
                 arena_printf(child->arena, "timed out after %s", clock_format_duration(launch->timeout).text));
@@ -192,43 +204,49 @@ static double check_limits(struct child *child)
 }
 
 /* Returns only when the last descendant is gone, however long that takes: until then the job's locks must be held. */
-static void end_descendants(struct child *child)
+static void end_descendants(struct child *child, double grace)
 {
-    struct pids warned = {0};
-    double deadline = clock_steady() + CONTAIN_GRACE_SECONDS;
-    for (; !child->alone; reap(child)) {
-        if (child->supervisor->hurried || clock_steady() >= deadline)
-            contain_signal(SIGKILL, NULL, NULL);
-        else if (!warned.len)
-            contain_signal(SIGTERM, NULL, &warned);
+    struct pids warned = {0}, spared = {&child->supervisor->spawner, 1, 0};
+    double deadline = clock_steady() + grace;
+    bool forced = false;
+    child->supervisor->lifeline = -1;
+    for (size_t unseen = 0; !child->alone; reap(child)) {
+        forced = child->supervisor->hurried || clock_steady() >= deadline;
+        /* What has had its TERM may start more processes to tidy up. Signal 0 only counts. */
+        int number = warned.len ? 0 : SIGTERM;
+        unseen =
+            contain_signal(forced ? SIGKILL : number, &spared, forced || !number ? NULL : &warned) ? 0 : unseen + 1;
+        /* Once is a process that has just exited. */
+        if (unseen > 1)
+            contain_signal_hidden(forced ? SIGKILL : SIGTERM, forced ? NULL : &warned);
         supervisor_pause(child->supervisor, clock_steady() + ENDING_POLL_SECONDS);
     }
+    /* Python's resource tracker ignores TERM, and follows its parent a moment later. */
+    child->ending.left_processes = child->ending.how == ENDED_ITSELF && (warned.len || forced);
     VEC_RELEASE(&warned);
+}
+
+void process_end_descendants(struct supervisor *supervisor, double grace)
+{
+    struct child child = {.supervisor = supervisor};
+    reap(&child);
+    end_descendants(&child, grace);
 }
 
 struct ending process_run(struct supervisor *supervisor, const struct launch *launch, struct arena *arena)
 {
     struct child child = {.supervisor = supervisor, .launch = launch, .arena = arena, .ending.started = clock_wall()};
     child.began = child.last_output = clock_steady();
-    child.pid = birth_start(supervisor->birth, launch, arena);
+    child.pid = spawner_spawn(supervisor, launch, arena);
     for (child.alone = child.pid < 0; !child.exited && !child.alone; reap(&child)) {
         double next = check_limits(&child);
         if (child.ending.how != ENDED_ITSELF)
             break;
         supervisor_pause(supervisor, next);
     }
-    end_descendants(&child);
-    discount_cpu(&child.ending, supervisor->birth->cpu_seconds);
-    if (supervisor->birth->failure)
-        end_for(&child, ENDED_UNSTARTED, birth_explain(supervisor->birth, launch, arena));
+    end_descendants(&child, launch->grace);
+    discount_cpu(&child.ending, supervisor->spawn->cpu_seconds);
+    if (supervisor->spawn->failure)
+        end_for(&child, ENDED_UNSTARTED, spawn_explain(supervisor->spawn, launch, arena));
     return child.ending;
-}
-
-const char *process_describe_exit(struct arena *arena, int returncode)
-{
-    if (returncode >= 0)
-        return arena_printf(arena, "exit status %d", returncode);
-    const char *name = sigabbrev_np(-returncode);
-    return name ? arena_printf(arena, "killed by SIG%s", name)
-                : arena_printf(arena, "killed by signal %d", -returncode);
 }

@@ -10,8 +10,12 @@
 
 struct supervisor {
     int signals, peer;
+    int lifeline; /* or -1. When it is readable a pause ends, and so does a job's command */
     bool cancelled, hurried;
-    struct birth *birth;
+    struct capture *captures; /* two that are read during each pause, or NULL */
+    struct spawn *spawn;      /* two: the second is for a command beside a service */
+    pid_t spawner;            /* or 0 */
+    int spawner_socket;
 };
 
 /* Blocks those signals, and makes this process a subreaper. `peer` may be -1. */
@@ -29,7 +33,8 @@ struct launch {
     char *const *environment;
     const char *cwd;
     int descriptors[3];
-    double timeout, stall;   /* 0 for none */
+    double timeout, stall; /* 0 for none */
+    double grace;
     struct log_watch *watch; /* or NULL */
     bool despite_cancel;     /* only hurrying ends it */
 };
@@ -42,6 +47,8 @@ enum ended {
     ENDED_RULE,
     ENDED_PATTERN,
     ENDED_CANCEL,
+    ENDED_SERVICE,     /* by the lifeline */
+    ENDED_READY,       /* a service, which goes on */
     ENDED_SLURM_LIMIT, /* never from process_run, which cannot tell it from a cancel */
 };
 
@@ -49,12 +56,13 @@ struct ending {
     enum ended how;
     const char *reason;              /* unless it ended itself */
     const struct failure_rule *rule; /* for ENDED_RULE */
+    const char *limit;               /* for ENDED_SLURM_LIMIT, as the recipe gives it */
     int returncode;                  /* negative: a signal */
     double started, seconds, user_seconds, system_seconds;
     int64_t max_rss_kb;
+    bool left_processes; /* when it ended itself */
 };
 
 struct ending process_run(struct supervisor *supervisor, const struct launch *launch, struct arena *arena);
-
-/* "exit status 3", "killed by SIGSEGV". */
-const char *process_describe_exit(struct arena *arena, int returncode);
+/* TERM, and KILL after the grace. Returns when the last is gone. */
+void process_end_descendants(struct supervisor *supervisor, double grace);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <poll.h>
 #include <sys/prctl.h>
@@ -11,13 +12,6 @@
 #include <unistd.h>
 
 enum { BUSY_TEXT_TRIES = 50, BUSY_TEXT_PAUSE_MS = 10, WORTH_WITHHOLDING = 256 * 1024 };
-
-/* All that the child reads. */
-struct exec {
-    const char *program, *cwd;
-    char *const *argv, *const *environment;
-    int descriptors[3];
-};
 
 static char **copy_words(struct arena *arena, const char *const *words, size_t count)
 {
@@ -48,20 +42,29 @@ static double own_cpu_seconds(void)
     return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
 }
 
-/* If the worker itself is killed, at least the command goes with it. */
-static _Noreturn void become(const struct exec *exec, struct birth *birth)
+/* If the worker itself is killed, at least the command goes with it. AddressSanitizer would leave its marks on the
+ * stack that the next child gets. */
+__attribute__((no_sanitize_address)) void spawn_become(const struct exec *exec, struct spawn *spawn)
 {
     sigset_t none;
     sigemptyset(&none);
     setsid();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != spawn->parent)
+        _exit(127);
     for (int fd = 0; fd < 3; fd++)
         dup2(exec->descriptors[fd], fd);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    birth->in_chdir = chdir(exec->cwd) != 0;
-    for (int tries = 0; !birth->in_chdir && tries < BUSY_TEXT_TRIES; tries++) {
-        birth->at = clock_steady();
-        birth->cpu_seconds = own_cpu_seconds();
+    /* A FIFO is opened only here, where the job's limits and signals end the wait for its writer. */
+    if (fcntl(STDIN_FILENO, F_GETFL) & O_PATH) {
+        spawn->failure = dup2(open("/proc/self/fd/0", O_RDONLY | O_CLOEXEC), STDIN_FILENO) < 0 ? errno : 0;
+        if (spawn->failure)
+            _exit(127);
+    }
+    spawn->in_chdir = chdir(exec->cwd) != 0;
+    for (int tries = 0; !spawn->in_chdir && tries < BUSY_TEXT_TRIES; tries++) {
+        spawn->at = clock_steady();
+        spawn->cpu_seconds = own_cpu_seconds();
         if (exec->program)
             execve(exec->program, exec->argv, exec->environment);
         else
@@ -70,13 +73,13 @@ static _Noreturn void become(const struct exec *exec, struct birth *birth)
             break;
         poll(NULL, 0, BUSY_TEXT_PAUSE_MS);
     }
-    birth->failure = errno;
+    spawn->failure = errno;
     _exit(127);
 }
 
 /* The kernel counts what a process held before its exec toward its peak memory. After a vfork that is the worker's own
  * peak. After a fork it is only the pages that were copied, and those of a large job are kept back. */
-pid_t birth_start(struct birth *birth, const struct launch *launch, const struct arena *arena)
+pid_t spawn_start(struct spawn *spawn, const struct launch *launch, const struct arena *arena)
 {
     struct arena own = {0};
     struct exec exec = copy_exec(&own, launch);
@@ -85,29 +88,29 @@ pid_t birth_start(struct birth *birth, const struct launch *launch, const struct
         malloc_trim(0);
         arena_withhold(arena, true);
     }
-    *birth = (struct birth){.at = clock_steady()};
+    *spawn = (struct spawn){.at = clock_steady(), .parent = getpid()};
     pid_t pid = _Fork();
     if (pid == 0)
-        become(&exec, birth);
+        spawn_become(&exec, spawn);
     if (pid < 0)
-        birth->failure = errno;
+        spawn->failure = errno;
     if (large)
         arena_withhold(arena, false);
     arena_release(&own);
     return pid;
 }
 
-const char *birth_explain(const struct birth *birth, const struct launch *launch, struct arena *arena)
+const char *spawn_explain(const struct spawn *spawn, const struct launch *launch, struct arena *arena)
 {
     struct error error;
-    errno = birth->failure;
-    if (birth->in_chdir)
+    errno = spawn->failure;
+    if (spawn->in_chdir)
         error_system(&error, "cannot enter the folder %s", launch->cwd);
     else
         error_system(&error, "cannot start %s", launch->argv->items[0]);
-    if (birth->failure == ENOEXEC)
+    if (spawn->failure == ENOEXEC)
         error_hint(&error, "a script needs a first line such as #!/bin/sh");
-    else if (birth->failure == ENOENT && !birth->in_chdir && launch->program && file_exists(launch->program))
+    else if (spawn->failure == ENOENT && !spawn->in_chdir && launch->program && file_exists(launch->program))
         error_hint(&error, "the interpreter on its #! line is missing, or that line ends in CR");
     return error_line(&error, arena);
 }

@@ -1,15 +1,17 @@
 /* What a worker is asked, and what it answers. A request is complete in itself: the worker never sees the recipe. */
 #pragma once
 
-#include "job/read_plan.h"
+#include "extract/rules.h"
+#include "files/trees.h"
 #include "store/record.h"
+#include "store/run_key.h"
 
 /* A file as it was when the job's key was taken. */
 struct watched {
-    const char *name; /* as in store/places.h */
+    const char *name; /* as in files/paths.h */
     bool counts;      /* false: a word could name it, but it was absent or empty */
     bool settled;
-    struct mark mark;
+    struct file_stat stat;
     struct hash hash;
 };
 
@@ -33,6 +35,58 @@ struct commands {
     VEC_FIELDS(struct strings);
 };
 
+/* What a record's ended_by holds for a client whose service died, and for a service that ended before it was ready. */
+#define ENDED_BY_SERVICE "service"
+#define ENDED_BY_EXIT "exit"
+
+/* A service that a job needs, directly or through another. */
+struct service_use {
+    uint32_t job;
+    const char *name, *address; /* as in worker/service_link.h */
+    struct strings logs;
+    const char *log_name;  /* of their copy in the client's folder */
+    struct value failures; /* its rules */
+};
+
+struct service_spec {
+    const char *address; /* NULL if the job is no service */
+    uint32_t port;       /* if the recipe fixes it */
+    bool names_port;     /* as one of its values */
+    const char *match;   /* or NULL */
+    struct strings ready, reset, stop;
+    const char *ready_text; /* stands for `match` and `ready` in the record of one that never got ready */
+};
+
+enum observing_mode {
+    OBSERVE_NOTHING,
+    OBSERVE_RUN,
+    OBSERVE_WARMUP,    /* and leave the timed run untouched */
+    OBSERVE_AS_WARMUP, /* nothing: the paths are those of `warmup` */
+};
+
+struct observing_spec {
+    uint32_t mode;
+    struct file_hashes words;  /* the first of the watched files, which the command names, as a key has them */
+    struct part_sums sums;     /* of the run key */
+    struct strings unseen;     /* the files that xbench's own output goes to */
+    struct observation warmup; /* of another repetition */
+
+    /* Of the job's last run. */
+    struct facts earlier_writes; /* with a zero hash where another job wrote the file at the same time */
+    struct strings earlier_own;  /* as record.own */
+    bool puts_back;              /* it runs only to write those again */
+    struct hash made_as;         /* for the record, in that case */
+    bool keeps_basis;            /* nothing that it read has changed */
+    struct hash basis;
+};
+
+struct spec_checkout {
+    const char *repository;  /* a folder in it, or the top of the working tree; NULL for no checkout */
+    const char *object;      /* git's name for the tree; NULL for the working tree */
+    struct tree_files files; /* of the working tree */
+    struct hash hash;
+};
+
 /* Paths are absolute. */
 struct spec {
     const char *output, *name, *cell, *target;
@@ -44,11 +98,17 @@ struct spec {
     struct value env, files;
     const char *stdin_path, *stdout_name, *stderr_name, *depfile;
     uint32_t warmup;
+    bool wants_port;
+    VEC(struct service_use) services;
+    struct service_spec serve;
+    struct spec_checkout checkout;
 
     /* What must not change meanwhile. */
     VEC(struct watched) watched;
-    struct strings patterns; /* the folders and globs among its inputs */
-    struct strings ignore;   /* all that never counts as an input: also its folder and its outputs */
+    struct strings patterns;    /* the folders and globs among its inputs */
+    struct file_stat unchecked; /* for the record: large inputs are in neither of those lists */
+    struct strings ignore;      /* all that never counts as an input: also its folder and its outputs */
+    struct observing_spec observing;
 
     /* How to read the result. */
     struct value read_source, bindings, lets;
@@ -58,14 +118,14 @@ struct spec {
     struct value same_as;  /* maps the name of each job to compare with to its outputs' names and hashes */
 
     /* Policy. */
-    double timeout, stall;
+    double timeout, stall, grace;
     struct commands prepare, recover;
 
     /* For the record. */
     struct hash command_key, run_key, read_key;
     uint64_t pair;
     struct value parts;
-    const char *device, *commit;
+    const char *uses, *device, *commit;
     bool dirty;
 };
 
@@ -74,6 +134,11 @@ enum request_kind {
     REQUEST_REREAD, /* the folder has a record */
     REQUEST_GUARDS,
     REQUEST_STAMP,
+    /* As REQUEST_RUN, but answered once the service is ready or has failed. One that is ready goes on until the work is
+     * cancelled, or else until a REPLY_DIED or REPLY_UNSERVED. A REPLY_DONE follows when no process of it is left. Then
+     * the worker exits. */
+    REQUEST_SERVE,
+    REQUEST_DETACH, /* the worker goes on in an orphan of its own, without an answer */
 };
 
 struct request {
@@ -91,7 +156,9 @@ enum reply_kind {
     REPLY_STALE,      /* reading again needs a file that has changed */
     REPLY_BUSY,       /* a guard said so */
     REPLY_GUARD_FAILED,
-    REPLY_BROKEN, /* xbench's own files could not be read or written */
+    REPLY_BROKEN,   /* xbench's own files could not be read or written */
+    REPLY_UNSERVED, /* a service is down, and may be started again */
+    REPLY_DIED,
 };
 
 struct reply {
@@ -101,16 +168,26 @@ struct reply {
     const char *warning;  /* or NULL */
     bool recovery_failed; /* the warning says so, and the device may be in any state */
     struct hash stamp;
-    struct value record; /* without rows and key parts, and with the marks of all its files */
+    const struct record *record; /* or NULL; without rows and key parts, and with the stats of all its files */
 };
 
-/* Unpacking fails for a request that another version of xbench packed. */
+/* Unpacking fails for a request that a later version of xbench packed. */
 void request_codec(struct codec *codec, struct request *request);
 void reply_codec(struct codec *codec, struct reply *reply);
 
-/* What a record's ended_limit holds for a time limit. */
-const char *spec_limit_text(struct arena *arena, double seconds);
+/* Replaces a stand-in for a device or a port, wherever the job's commands have it. Changes only the struct itself. */
+void spec_replace(struct spec *spec, const char *stand_in, const char *real, struct arena *arena);
+const char *spec_replace_in(const char *text, const char *stand_in, const char *real, struct arena *arena);
+/* Also in the commands of its resources, and in place. */
+void request_replace(struct request *request, const char *stand_in, const char *real, struct arena *arena);
+/* 0 unless the value is a port. */
+uint32_t spec_port_number(struct value value);
+
+/* What a record's ended_limit holds for a time limit. `ready_text` is a service's, or NULL. */
+const char *spec_limit_text(struct arena *arena, double seconds, const char *ready_text);
 /* The same for the kill rule of this name; for NULL, for all kill rules. */
-const char *spec_kill_text(struct arena *arena, const struct read_plan *plan, const char *name);
+const char *spec_kill_text(struct arena *arena, const struct rules *rules, const char *name);
 /* The job's output: run.log, and the files that it is redirected to. */
 struct strings spec_logs(struct arena *arena, const char *dir, const char *stdout_name, const char *stderr_name);
+/* Whether the file counts among the watched ones from `first` on. They start with those that the command names. */
+bool spec_watches(const struct spec *spec, size_t first, const char *name);

@@ -2,7 +2,7 @@
  * terminal's signals reach only the coordinator; and it ends its job when the coordinator goes, however that goes. */
 #pragma once
 
-#include "job/channel.h"
+#include "worker/channel.h"
 #include "worker/spec.h"
 
 #include <sys/types.h>

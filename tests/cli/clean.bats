@@ -108,6 +108,16 @@ assert_all_ran() {
     assert_ran first:3 second:s3
 }
 
+@test "a value of an axis spares the job that other values share, unless its target is named" {
+    recipe <<<"{axes: {n: 1..2}, targets: {build: {axes: [], run: ./t b}, go: {run: ./t \$n, needs: build}}}"
+    sweep
+    xbench clean r.yaml n=2
+    sweep
+    assert_ran go:2
+    xbench clean r.yaml build n=2
+    [ ! -e "$OUT/build" ]
+}
+
 @test "--failed removes only failed jobs" {
     touch "$SCRATCH/fail-s2"
     sweep -1

@@ -53,7 +53,7 @@ many_failures() {
 
 @test "the manual names every command and option that --help does" {
     local manual command word
-    manual=$(<"$SOURCE/docs/commands.md")
+    manual=$(<"$SOURCE/docs/reference/commands.md")
     xbench --help
     mapfile -t commands < <(sed -n '/^Commands:/,/^$/s/^  \([a-z]\+\) .*/\1/p' <<<"$output")
     for command in "${commands[@]}"; do
@@ -484,10 +484,12 @@ EOF
         PATH=$PWD/bin:$PATH sweep
         assert_ran
     fi
-    git init -q
+    git_setup
     git add r.yaml
-    git -c user.name=test -c user.email=test@example.com commit -qm first
-    sweep -B
+    git commit -qm first
+    # A hook of another repository would start xbench like this.
+    git init -q "$SCRATCH/other"
+    GIT_DIR=$SCRATCH/other/.git sweep -B
     assert_contains "$(<"$OUT/go/job.json")" "$(git rev-parse HEAD)"
     assert_equal "$(jq '[.. | objects | .dirty] | any' "$OUT/go/job.json")" false
     echo '# edited' >>r.yaml

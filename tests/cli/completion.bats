@@ -40,7 +40,9 @@ offers() {
     offers 'none --force --fail-fast --families' sweep.yaml --f
     offers 'none --follow --failed --families' log sweep.yaml --f
     offers 'none distant' -C 'my sweeps' far.yaml ''
-    offers 'none compare-builds compression' init comp
+    offers 'none compare-builds compare-revisions compression' init comp
+    offers 'none --within --warmup' time --w
+    offers files time ./
     offers none schema ''
     offers none query sweep.yaml p
     [ ! -e ran ] && [ ! -e artifacts ]
@@ -79,10 +81,6 @@ offers() {
             $("$XBENCH" --internal-complete "$command" -- | sed 1d | cut -f 1)
     done
     assert_equal "$command" schema
-}
-
-term() {
-    tmux -u -f /dev/null -S "$SCRATCH/tmux" "$@" 3>&-
 }
 
 shows() {

@@ -24,10 +24,6 @@ teardown() {
     project_teardown
 }
 
-term() {
-    tmux -u -f /dev/null -S "$SCRATCH/tmux" "$@" 3>&-
-}
-
 # With what has scrolled off.
 screen() {
     term capture-pane -p -S - "$@"
@@ -59,7 +55,7 @@ finish_all() {
 
 @test "the display shows counts, time left, ages and last lines, and then goes" {
     enter 'xbench r.yaml'
-    wait_until shows '^ +1s  c1/go  working on 1$'
+    wait_until shows '^ +[1-9][0-9]*s  c1/go  working on 1$'
     shows '\] 0/3$'
     touch "$SCRATCH/go-1"
     wait_until shows '\] 1/3  1 pass  about [0-9]+s left$'
@@ -108,7 +104,7 @@ finish_all() {
     tool t 'printf "%0200d\n" "$1"; until [ -e "$SCRATCH/go-$1" ]; do sleep 0.02; done'
     # Lines that tmux wraps need room above them, or they leave the screen for the history, where none can be erased.
     enter 'seq 30; xbench r.yaml -j3'
-    wait_until shows 'c3/go  0{80}'
+    for n in 1 2 3; do wait_until shows "c$n/go  0{80}"; done
     term resize-window -x 24 -y 20
     wait_until shows '^0/3$'
     assert_equal "$(screen | grep -c 000)" 3

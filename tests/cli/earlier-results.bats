@@ -118,6 +118,29 @@ load pipeline
     assert_column v 1
 }
 
+@test "a report reads a job's files as its current result has them, and none of a stale one" {
+    recipe <<'END'
+        targets: {go: {run: 'cp in $dir/v.json'}, other: {run: 'true'}}
+        reports:
+          seen:
+            file: seen.json
+            value:
+              - '${load(go.dir + "/v.json") if exists(go.dir + "/v.json") else null}'
+              - '${[load(f) for f in glob(go.dir + "/v*")]}'
+              - '${[load(f) for f in glob(output + "/*/v.json")]}'
+END
+    for v in 1 2; do
+        echo "$v" >in
+        sweep
+    done
+    echo 1 >in
+    xbench report r.yaml
+    assert_equal "$(jq -c . "$OUT/seen.json")" '[1,[1],[1]]'
+    echo 3 >in
+    sweep other
+    assert_equal "$(jq -c . "$OUT/seen.json")" '[null,[],[]]'
+}
+
 @test "after a revert, report and accept leave no later result in a cell's files" {
     pipeline
     for command in report accept; do

@@ -1,6 +1,24 @@
-"""Runs the examples of a page of the manual, in order, in the current folder. docs/development.md has the rules.
+"""Runs the examples of a page of the manual, in order, in the current folder.
 
-Usage: examples.py PAGE, with xbench on the PATH."""
+Usage: examples.py PAGE, with xbench on the PATH.
+
+A fenced block is tested by its language:
+
+    yaml       saved as xbench.yaml. It must fit the schema, and `xbench` must exit with 0
+    sh         run by `bash -e`
+    console    each line after `$ ` is run, and the lines below it must be among its output, in order. Durations and the
+               numbers of a table may differ, `...` stands for lines left out, and `# exits with 1` gives another status
+    text, none not run
+
+Comments of the form <!-- example: MARKER -->, each on a line right above the block, change that:
+
+    file NAME            only save the block under that name
+    run COMMAND          run this after saving it, in place of `xbench`
+    part of FILE         the block replaces the line EXAMPLE of a file that the page's test made
+    before COMMAND       run this first
+    output of COMMAND    the block is among that command's output
+    skip REASON          do not run it
+"""
 import json
 import os
 import pathlib
@@ -114,7 +132,7 @@ def main(page):
             tested += try_block(block[4], re.sub(f"(?m)^{block[2]}", "", block[5]), markers)
         except (Wrong, OSError, yaml.YAMLError) as error:
             line = content.count("\n", 0, block.start(3)) + 1
-            sys.exit(f"{page}:{line}: {error}\nSee 'Examples in the manual' in docs/development.md.")
+            sys.exit(f"{page}:{line}: {error}\ntests/cli/examples.py starts with the rules.")
     if marked != len(re.findall(r"^ *<!-- example", content, re.MULTILINE)):
         sys.exit(f"{page}: a marker is unknown, repeated, or not right above a block")
     print(f"{tested} tested")

@@ -3,14 +3,20 @@
 
 load helpers
 
-@test "after random edits, deletions and reverts a run gives what one from nothing gives, and starts no fresh job" {
-    for seed in 1 2; do
-        without_bats python3 "$SOURCE/tests/faults/edits_test.py" "$XBENCH" "$seed" 25
-    done
+@test "after random edits, cleans, moves and kills a run gives what one from nothing gives, and starts no fresh job" {
+    without_bats python3 "$SOURCE/tests/faults/edits_test.py" "$XBENCH" 1 40
 }
 
 @test "after a crash or a failed call, the next run ends right and repeats no finished job" {
     without_bats python3 "$SOURCE/tests/faults/crash_test.py" "$XBENCH" 60
+}
+
+@test "the same with a service: no process and no lock is left" {
+    without_bats python3 -B "$SOURCE/tests/faults/service_crash_test.py" "$XBENCH" 12
+}
+
+@test "the same in a search, which ends with the cells of an undisturbed run" {
+    without_bats python3 -B "$SOURCE/tests/faults/search_crash_test.py" "$XBENCH" 8
 }
 
 @test "a disk that really fills up stops the run with status 3, and the next run resumes" {
@@ -21,7 +27,7 @@ load helpers
     write steps <<'EOF'
         mount -t tmpfs -o size=400k none artifacts
         "$1" r.yaml 2>first.txt; echo $? >first.status
-        mount -o remount,size=4m artifacts
+        mount --options-mode ignore -o remount,size=4m artifacts
         "$1" r.yaml && cp artifacts/r/results.json .
 EOF
     without_bats unshare -rm bash steps "$XBENCH"

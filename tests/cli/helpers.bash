@@ -72,7 +72,20 @@ copy_source() {
     done
 }
 
+# Makes the project a repository, without the settings of whoever runs the tests.
+git_setup() {
+    export GIT_CONFIG_GLOBAL=$SCRATCH/gitconfig GIT_CONFIG_NOSYSTEM=1
+    printf '[user]\nname = t\nemail = t@example.org\n[init]\ndefaultBranch = main\n[protocol "file"]\nallow = always\n' \
+        >"$GIT_CONFIG_GLOBAL"
+    git init -q
+}
+
 # --- Running
+
+# term ARGUMENT...: tmux, with a server of the test's own.
+term() {
+    tmux -u -f /dev/null -S "$SCRATCH/tmux" "$@" 3>&-
+}
 
 # without_bats COMMAND...: bats waits for all that hold its descriptor 3, so a stray process would hang it.
 without_bats() {
@@ -99,6 +112,12 @@ sweep() {
     else
         xbench r.yaml "$@"
     fi
+}
+
+# traced_sweep CALL,... ARGUMENT...: runs r.yaml, with those system calls of all its processes in $SCRATCH/calls.
+traced_sweep() {
+    strace -o /dev/null true || skip 'strace cannot run here'
+    ASAN_OPTIONS=$ASAN_OPTIONS:detect_leaks=0 strace -fy -o "$SCRATCH/calls" -e trace="$1" "$XBENCH" r.yaml "${@:2}"
 }
 
 # python_with MODULE,... ARGUMENT...: Debian's Python if it has the modules, or else the one on the PATH.
@@ -162,6 +181,20 @@ assert_ran() {
 # assert_refused PART...: r.yaml is refused with these words, and nothing runs.
 assert_refused() {
     sweep -2 && assert_lines "$(<"$TRACE")" && assert_contains "$stderr" "$@"
+}
+
+# ask SQL [ARGUMENT...]: prints r.yaml's answer, with commas between values and spaces between rows.
+ask() {
+    "$XBENCH" query r.yaml --format csv "$@" 2>/dev/null | join_rows
+}
+
+# query_rows SQL [ARGUMENT...]: the same in $output, from a query that must succeed.
+query_rows() {
+    xbench query r.yaml --format csv "$@" && output=$(join_rows <<<"$output")
+}
+
+join_rows() {
+    tail -n +2 | tr -d '\r' | paste -sd ' '
 }
 
 # report_column NAME [FILE]: a column of a JSON report in $OUT (default results.json), joined by spaces.

@@ -32,7 +32,7 @@ sql() {
 
 commit() {
     git add ./*.txt r.yaml t
-    git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit -qm "$1"
+    git commit -qm "$1"
 }
 
 @test "a run is kept if it changes something or has a label" {
@@ -64,7 +64,7 @@ commit() {
     asks '[.added, .removed]' '[["k-d"],["k-c"]]' diff
     asks '.sources | map("\(.name) \(.change)")' \
         '["gain changed","a.txt changed","b.txt changed","c.txt removed","d.txt added"]' diff
-    asks '.changes[0] | [.ratio, .verdict]' '[2,"worse"]' diff last before
+    asks '.changes[0] | [.ratio + 0, .verdict]' '[2,"worse"]' diff last before
     xbench diff r.yaml
     assert_contains "$(tr -s ' ' <<<"$output")" 'a ms (ms) 100 50 0.500 better' 'parameter gain changed from 1 to 2' \
         'input a.txt changed' '1 cell added: k-d' '1 cell removed: k-c' 'one measurement'
@@ -100,7 +100,7 @@ params: {pause: 0.0}'
 
 @test "runs are named by label, number, commit or place" {
     timings
-    git init -q .
+    git_setup
     commit first
     local first
     first=$(git rev-parse HEAD)
@@ -276,4 +276,25 @@ END
     xbench diff r.yaml
     assert_contains "$output" 'a\x1b[2J' 'b\x1b[2J'
     refute_contains "$output" $'\e'
+}
+
+@test "a value whose unit changed is converted, and never shown under a unit of another kind" {
+    in_unit() {
+        recipe <<END
+targets:
+  go: {shell: 'echo $2', repeat: 4, extract: {t: {match: '.+', unit: $1, better: lower}}}
+END
+        sweep
+    }
+    in_unit ms '1.0${rep}ms'
+    in_unit us '1.0${rep}ms'
+    asks '.changes' '[]' diff
+    in_unit s '0.5${rep}ms'
+    asks '.changes[] | [.before, .unit, .verdict]' '[0.001025,"s","better"]' diff
+    xbench query r.yaml --format csv 'SELECT round(t, 6) AS t FROM history'
+    assert_equal "$output" $'t\n0.001025\n0.001025\n0.000525'
+    in_unit MB 7
+    asks '.changes[] | [.before, .ratio, .verdict]' '["0.000525 s",null,"changed"]' diff
+    xbench query r.yaml --format json 'SELECT t FROM history'
+    assert_equal "$(jq 'map(.t) == [null, null, null, 7]' <<<"$output")" true
 }

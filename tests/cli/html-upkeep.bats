@@ -87,6 +87,33 @@ EOF
     assert_equal "$(page_data '[.reports[0].value, .jobs.logs.distinct[0]]')" '["you","second"]'
 }
 
+@test "a run reads only the records that the page lacks, and what it keeps of the others is only a shortcut" {
+    recipe <<'EOF'
+        axes: {n: 1..3}
+        targets:
+          go: {run: cat in$n, env: {N: $n, WHERE: $root}, extract: {v: '\d+'}}
+EOF
+    tee in1 in2 in3 <<<5
+    sweep
+    xbench report r.yaml
+    echo 6 >in2
+    traced_sweep openat
+    assert_equal "$(grep -o 'n-[0-9]/go/job.json", O_RDONLY' "$SCRATCH/calls" | cut -d/ -f1 | sort -u)" n-2
+    page_has_values '[5,6]'
+
+    cp "$OUT/report.html" "$SCRATCH/page"
+    for size in 150 0; do
+        truncate -s "$size" "$OUT/.xbench/page"
+        xbench report r.yaml
+        cmp "$OUT/report.html" "$SCRATCH/page"
+    done
+    mv "$PWD" "$SCRATCH/moved"
+    cd "$SCRATCH/moved"
+    OUT=$PWD/artifacts/r
+    xbench report r.yaml
+    assert_contains "$(page_data '.jobs.settings.distinct[0]')" "WHERE=$(pwd -P)"
+}
+
 @test "the page is kept current when another report cannot be written" {
     two_cells </dev/null
     sweep

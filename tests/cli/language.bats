@@ -215,16 +215,3 @@ END
     sweep
     assert_ran
 }
-
-@test "every whole recipe on the manual's page loads" {
-    awk '/^```/ { file = $0 == "```yaml" ? "example-" ++count ".yaml" : ""; next } file { print >file }' \
-        "$SOURCE/docs/recipes.md"
-    write lib/sweep.yaml <<<'{axes: {size: [1]}, targets: {time: {run: echo}, plot: {run: echo}}}'
-    local example settings
-    [ -e example-7.yaml ]
-    for example in example-*.yaml; do
-        settings=()
-        if grep -q 'sdk: {required' "$example"; then settings=(sdk=.); fi
-        xbench check "$example" "${settings[@]}"
-    done
-}

@@ -82,7 +82,7 @@ EOF
     assert_contains "$stderr" "report 'gate': check failed for side=b: a verdict needs 6 pairs of samples or more, and there are 5"
     sweep -1
     assert_contains "$stderr" "report 'strict': check failed for side=b: verdict != 'worse', with verdict=worse"
-    refute_contains "$stderr" "report 'gate'"
+    refute_contains "$stderr" "report 'gate': check"
     sweep -1 side=a
     assert_contains "$stderr" 'nothing to compare'
 }

@@ -3,7 +3,8 @@
     parity.py calls|calls-in-any-order SCRIPT_CALLS RECIPE_CALLS [PATTERN REPLACEMENT]...
     parity.py files SCRIPT_FOLDER RECIPE_FOLDER [PATTERN REPLACEMENT]...
 
-The patterns are applied to both sides. They and the exceptions here are all in docs/from-scripts.md.
+The patterns are applied to both sides. They and the exceptions here are the differences that each recipe's last comment
+lists. In all five, JSON files may differ in white space, the order of keys and the wording of an `error`.
 """
 import difflib
 import json
@@ -28,6 +29,8 @@ def read_calls(path):
     calls = [json.loads(line) for line in read(path).splitlines()]
     for call in calls:
         call["env"] = {name: value for name, value in call["env"].items() if name not in OWN_VARIABLES}
+        if re.fullmatch(r"/proc/\d+/fd/\d+", call["env"].get("LD_PRELOAD", "")):  # the observer alone
+            del call["env"]["LD_PRELOAD"]
     return calls if mode == "calls" else sorted(calls, key=lambda call: call["argv"])
 
 

@@ -149,6 +149,15 @@ resumes() {
     assert_ran go:2
 }
 
+@test "a worker that dies does not take along the reader of xbench's output" {
+    tool t 'kill -KILL $PPID'
+    recipe <<<'targets: {go: {run: ./t}}'
+    tool reader 'trap "" TERM; touch "$SCRATCH/reads"; cat'
+    tool piped 'exec &> >(exec ./reader); until [ -e "$SCRATCH/reads" ]; do sleep 0.01; done; exec "$1" r.yaml'
+    run -1 without_bats ./piped "$XBENCH"
+    assert_contains "$output" "its worker died"
+}
+
 @test "under nohup a hang-up changes nothing" {
     tool t 'echo $$ >"$SCRATCH/pid"; until [ -e "$SCRATCH/go" ]; do sleep 0.02; done'
     recipe <<<'{axes: {n: 1..2}, targets: {go: {run: ./t $n}}}'
@@ -234,8 +243,7 @@ EOF
 @test "a job that ran for over a second is flushed before its record appears" {
     tool t 'echo 1 >"$XBENCH_DIR/made"; sleep 1.1'
     recipe <<<'targets: {go: {run: ./t x}}'
-    ASAN_OPTIONS=detect_leaks=0 strace -fy -o "$SCRATCH/calls" -e trace=fsync,rename,renameat2 "$XBENCH" r.yaml ||
-        skip "strace cannot run here"
+    traced_sweep fsync,rename,renameat2
     assert_contains "$(sed '/rename.*job\.json/q' "$SCRATCH/calls" | grep fsync)" /go/made /go/run.log /go/job.json
 }
 
@@ -243,4 +251,11 @@ EOF
     recipe <<<'{axes: {n: 1..60}, targets: {go: {run: sleep 0.2}}}'
     (ulimit -n 40 && sweep -j60)
     assert_equal "$(jq '[.[] | select(.status == "pass")] | length' "$OUT/results.json")" 60
+}
+
+@test "jobs go on when a worker's spawner is killed" {
+    tool t '[ "$1" != 1 ] || pkill -KILL -x -P "$PPID" xb-spawner'
+    recipe <<<'{axes: {n: 1..3}, targets: {go: {run: ./t $n}}}'
+    sweep -j1
+    assert_ran go:1 go:2 go:3
 }

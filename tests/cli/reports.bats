@@ -22,12 +22,6 @@ assert_file() {
     assert_equal "$(paste -sd ' ' "$OUT/$1")" "$2"
 }
 
-# ask SQL [OPTION...]: sets output to the answer's lines of CSV, without the header, joined by spaces.
-ask() {
-    xbench query r.yaml "$@" --format csv
-    output=$(tail -n +2 <<<"$output" | tr -d '\r' | paste -sd ' ')
-}
-
 # on_terminal COLUMNS ARGUMENT...: sets output to what a terminal of that width gets as standard output.
 on_terminal() {
     local command
@@ -211,11 +205,11 @@ EOF
           alone: {axes: [], cell: alone, run: ./t 7, extract: {size: 'v=(.*)'}}
 EOF
     sweep
-    ask 'SELECT cell, a, size, build_ms, bench_ms, bench_A FROM cells'
+    query_rows 'SELECT cell, a, size, build_ms, bench_ms, bench_A FROM cells'
     assert_equal "$output" 'alone,,7,,, a-1_b-x,1,11,11,21,21 a-2_b-x,2,12,12,22,22'
-    ask "SELECT host, rep, max_rss_kb > 0, dir FROM jobs WHERE target = 'bench' AND a = 2"
+    query_rows "SELECT host, rep, max_rss_kb > 0, dir FROM jobs WHERE target = 'bench' AND a = 2"
     assert_equal "$output" "22,1,1,$OUT/a-2_b-x/bench"
-    ask 'SELECT cell, a, rep, ms FROM build'
+    query_rows 'SELECT cell, a, rep, ms FROM build'
     assert_equal "$output" 'a-1,1,1,11 a-2,2,1,12'
     assert_equal "$(jq .size "$OUT/a-2/result.json")" 12
 }
@@ -227,7 +221,7 @@ EOF
 EOF
     sweep -1
     assert_equal "$(jq -c '.[] | [.status, .returncode, .seconds]' "$OUT/results.json")" '["failed",7,null]'
-    ask 'SELECT cell IS NULL, status, returncode, command IS NULL FROM jobs'
+    query_rows 'SELECT cell IS NULL, status, returncode, command IS NULL FROM jobs'
     assert_equal "$output" '1,failed,7,0 0,skipped,,1'
 }
 
@@ -280,7 +274,7 @@ EOF
 EOF
     sweep "label=x' OR '1"
     assert_file t.csv "f,c,l a,3,x' OR '1 b,1,x' OR '1"
-    ask 'SELECT max(c) FROM total'
+    query_rows 'SELECT max(c) FROM total'
     assert_equal "$output" 3
 }
 
@@ -298,13 +292,13 @@ EOF
     echo 2 >b
     sweep
     echo 3 >a
-    ask 'SELECT * FROM few'
+    query_rows 'SELECT * FROM few'
     assert_equal "$output" 'b,2 a,'
-    ask 'SELECT * FROM few' --stale
+    query_rows 'SELECT * FROM few' --stale
     assert_equal "$output" 'b,2,false a,1,true'
-    ask 'SELECT * FROM winner' --stale
+    query_rows 'SELECT * FROM winner' --stale
     assert_equal "$output" b,false
-    ask 'SELECT * FROM grid' --stale
+    query_rows 'SELECT * FROM grid' --stale
     assert_equal "$output" 1,2,true
 }
 
@@ -379,6 +373,16 @@ EOF
     assert_equal "${#lines[@]}" 122
 }
 
+@test "on a terminal a column that SQL named cell may hold a number" {
+    recipe <<'EOF'
+        axes: {n: [1, 2]}
+        targets: {go: {run: 'true'}}
+        reports: {a: {sql: 'SELECT n, 70 + n AS cell FROM cells'}, b: {from: a, show: true}}
+EOF
+    on_terminal 80 r.yaml --color never
+    assert_contains "$output" 71 72
+}
+
 # refuses REPORT WORD...: a report with these keys is refused before anything runs, with its line.
 refuses() {
     recipe <<EOF
@@ -400,7 +404,6 @@ EOF
     refuses 'best: {min: ms}, pivot: {columns: k, value: ms}' "both 'best' and 'pivot'"
     refuses 'value: 1, sort: ms' "both 'value' and 'sort'"
     refuses 'pivot: {rows: k, value: ms}' "needs 'columns'"
-    refuses 'compare: {value: ms, across: k}' "needs 'baseline'"
     refuses 'plot: {x: k}' "needs 'y'"
     refuses 'limit: -1' limit
     refuses 'columns: [k, k]' twice
@@ -471,6 +474,9 @@ EOF
     refuses 'file: a/go/x.json' 'job a/go'
     refuses 'file: once/x.json' 'job once'
     refuses 'file: a/result.json' result.json
+    mkdir notes
+    refuses 'value: x, file: $root/notes' 'notes is a folder'
+    refuses 'value: x, file: ..' 'artifacts is a folder'
     refuses 'file: .xbench/x.json' .xbench
     refuses 'file: $root/.xbench/x.json' .xbench
     recipe <<<"{axes: {k: [results.json]}, cell: \$k, targets: {go: {run: ./t}}}"

@@ -19,8 +19,9 @@ smi() {
 }
 
 @test "a count bounds its jobs, and others pass them" {
-    tool t "$SPAN"
-    recipe <<<'{axes: {n: 1..4}, resources: {mem: 3}, targets: {big: {run: ./t big$n, uses: {mem: 2}}, free: {run: ./t free$n}}}'
+    tool t '[ "$1" != big1 ] || until grep -q free2 "$TRACE"; do sleep 0.02; done; '"$SPAN"
+    recipe <<<'{axes: {n: 1..4}, resources: {mem: 3},
+        targets: {big: {run: ./t big$n, uses: {mem: 2}, timeout: 20}, free: {run: ./t free$n}}}'
     sweep -j3
     assert_equal "$(most_at_once big)" 1
     [ "$(grep -n free2 "$TRACE" | cut -d: -f1)" -lt "$(grep -n big2 "$TRACE" | cut -d: -f1)" ]
@@ -47,7 +48,7 @@ smi() {
         resources: {dev: {lock: locks/dev}}
         targets:
           a: {run: ./t a in, uses: dev, extract: {v: 'v=(.)'}}
-          b: {run: ./t b}
+          b: {run: ./t b, ignore: in}
 EOF
     mkdir locks
     exec 8>locks/dev

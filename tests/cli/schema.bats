@@ -54,7 +54,7 @@ EOF
 
 @test "the manual mentions every key and option" {
     local word command missing=()
-    cat "$SOURCE"/docs/*.md >manual
+    cat "$SOURCE"/docs/reference/*.md >manual
     for word in $("$XBENCH" schema | jq -r '.properties, .definitions[].properties // {} | keys[]' | sort -u) \
         $(for command in $("$XBENCH" --internal-complete '' | sed 1d | cut -f 1); do
             "$XBENCH" --internal-complete "$command" -- | sed 1d | cut -f 1

@@ -2,9 +2,10 @@
 # The Slurm executor, on a real cluster whose MaxArraySize is 10. Run it with: tests/tap tests/cli/slurm.bats
 
 load helpers
+load services
 load slurm
 
-# Slurm's least time limit is a minute, so those jobs start now, on n2, and the last test looks at them.
+# Slurm's least time limit is a minute, so those jobs start now, on n2, and a late test looks at them.
 setup_file() {
     on_cluster || return 0
     mkdir "$BATS_FILE_TMPDIR/limit" && cd "$BATS_FILE_TMPDIR/limit" || return
@@ -69,6 +70,27 @@ EOF
     assert_ran
 }
 
+@test "one task runs a service and its clients, through deaths, a failed start and a device for each" {
+    BEFORE='echo "$SLURM_JOB_ID $CARD" >>"$SCRATCH/tasks"' served 'a, huge' '1, deadly, 3' \
+        "uses: gpu, slurm: {time: 5}, $OOM, serve: {reset: 'true'}" 'uses: gpu' \
+        $'executor: slurm\n        resources: {gpu: {devices: [0, 1, 2, 3], env: CARD}}'
+    sweep
+    assert_ran up:a go:1 go:deadly up:a go:3 down:a up:huge
+    assert_column status 'pass oom oom oom pass oom'
+    assert_equal "$(sort -u "$SCRATCH/tasks" | wc -l) $(grep -c -- --time=5 "$SCRATCH/calls")" '1 2'
+    assert_contains "$(<"$SCRATCH/tasks")" ' 1'
+    servers_are_gone
+    sweep
+    assert_ran
+    BEFORE='[ "$1" != 5 ] || sleep 600' served a '4, 5' '' '' 'executor: slurm'
+    start
+    wait_until grep -q go:5 "$TRACE"
+    kill -INT "$RUN"
+    finish 130
+    wait_until servers_are_gone
+    assert_column status 'pass pending'
+}
+
 @test "options and paths reach Slurm as they are written, and only some options are inputs" {
     mkdir "it's 100%a \"odd\"" && cd "it's 100%a \"odd\""
     tool t 'printf "%s\n" "$1" "$WORD"; squeue -h -j "$SLURM_JOB_ID" -o "%l|%j|%k"'
@@ -131,7 +153,8 @@ EOF
     tool t
     on_slurm 'a: {run: ./t}, b: {run: ./t}'
     fault sbatch 'if [[ $* == *name=a* ]]; then "$real" "$@" >/dev/null; elif ! mkdir "$SCRATCH/once"; then return; fi
-        echo "sbatch: error: Batch job submission failed: Socket timed out on send/recv operation" >&2; exit 1'
+        [[ $* == *name=a* ]] && said="Rate limit exceeded" || said="Socket timed out on send/recv operation"
+        echo "sbatch: error: Batch job submission failed: $said" >&2; exit 1'
     XBENCH_SLURM_GRACE=0 sweep
     assert_ran a: b:
     assert_equal "$(calls sbatch)" 3
@@ -170,6 +193,7 @@ EOF
     on_slurm 'go: {run: ./t $n, slurm: {hold: "${n == 2}"}}' 'axes: {n: 0..2}'
     start
     wait_until has_started 2
+    wait_until queue_has 3
     cancel_ours
     finish 1
     assert_column status 'pending pending pending'
@@ -177,6 +201,58 @@ EOF
     release
     sweep --where 'n < 2'
     assert_ran go:0 go:1
+}
+
+@test "a job whose step is preempted has no result, and one whose step fails has" {
+    # Which lines reach a real step's log is chance, so these files stand for each case.
+    echo 'srun: Job step aborted: Waiting up to 32 seconds for job step to finish.' | tee aborted >limit
+    echo 'slurmstepd-n1: error: *** STEP 5.0 ON n1 CANCELLED AT 2026-01-02T03:04:05 ***' >cancelled
+    sed 's/ [*]*$/ DUE TO TIME LIMIT&/' cancelled >>limit
+    tool t '[ ! -e "$1" ] || { cat "$1"; exit 137; }
+        [ "$1" = fails ] && exec srun -O -n2 --kill-on-bad-exit sh -c "[ \$SLURM_PROCID = 0 ] || exec sleep 60; sleep 1; exit 1"
+        srun sh -c "echo \$SLURM_JOB_ID.\$SLURM_STEP_ID >$SCRATCH/step; exec sleep 60"'
+    on_slurm 'go: {run: ./t $n}' 'axes: {n: [preempted, fails, aborted, cancelled, limit]}'
+    start
+    wait_until test -s "$SCRATCH/step"
+    real scancel "$(<"$SCRATCH/step")"
+    finish 1
+    assert_column status 'pending failed pending pending failed'
+    has_said '(FAILED: *** STEP 5.0 ON n1 CANCELLED AT'
+    has_said '(FAILED: srun: Job step aborted)'
+    grep -q 'STEP .* CANCELLED AT' "$OUT"/*fails/go/run.log
+}
+
+@test "local jobs go on while sbatch hangs, and the user's settings for srun reach the job" {
+    tool t 'echo "$SLURM_HINT $SRUN_CPUS_PER_TASK"; [ "$1" != last ] || touch "$SCRATCH/go"'
+    mkdir data && (cd data && seq 1000 | xargs touch)
+    on_slurm 'far: {run: ./t}, first: {run: "true", local: true, inputs: data},
+              last: {run: ./t last, local: true, needs: first}'
+    fault sbatch "$HOLD"
+    SLURM_HINT=nomultithread SRUN_CPUS_PER_TASK=1 sweep
+    assert_equal "$(<"$OUT/far/run.log")" 'nomultithread 1'
+}
+
+@test "a job keeps the GPU that Slurm gave it, however that was asked for, and jobs do not queue for its number" {
+    tool t "echo got=\$CUDA_VISIBLE_DEVICES; $HOLD"
+    recipe <<'END'
+        executor: slurm
+        resources: {gpu: {devices: [7], env: CUDA_VISIBLE_DEVICES, lock: gpu.$gpu.lock}}
+        defaults: {run: ./t, extract: {got: 'got=(.*)'}}
+        targets:
+          pooled: {uses: gpu}
+          other: {uses: gpu}
+          passed: {env: &passed {CUDA_VISIBLE_DEVICES: '${env.CUDA_VISIBLE_DEVICES}'}}
+          server: {env: *passed, run: sh -c './t; sleep 600', serve: {ready: {match: got}}}
+          client: {needs: server}
+END
+    # As with cgroups, each job's GPU is number 0 to the job.
+    fault sbatch 'sed -i "2i export CUDA_VISIBLE_DEVICES=0 SLURM_JOB_GPUS=3" "${@: -1}"'
+    SBATCH_GRES=gpu:1 start
+    wait_until has_started 2
+    release
+    finish
+    assert_equal "$(cat "$OUT"/{pooled,other,passed,server}/run.log | xargs)" 'got=0 got=0 got=0 got=0'
+    assert_equal "$(echo gpu.*.lock)" gpu.3.lock
 }
 
 # The node's script is made to take the record away before it lets its events through.
@@ -249,6 +325,28 @@ EOF
     assert_equal "$(calls sbatch)" 3
 }
 
+@test "what the first release submitted is run and collected by this program, installed in its place" {
+    local released
+    [ -x "$XBENCH_SHARED/released" ] || skip 'the first release is built by ../shared/released, which is not here'
+    released=$(cd "$SOURCE" && cd "$(git rev-parse --show-toplevel)" && "$XBENCH_SHARED/released")
+    tool t 'echo "v=$1"'
+    on_slurm 'early: {run: ./t $n, extract: {v: "v=(.)"}, slurm: {pack: 2}},
+              late: {run: ./t $n, extract: {w: "v=(.)"}, uses: gpu, slurm: {hold: true}}' \
+        'axes: {n: [1, 2]}, resources: {gpu: {count: 2, guard: {run: "true"}}}'
+    cp "$released" "$SCRATCH/bin/xbench"
+    XBENCH=$SCRATCH/bin/xbench sweep --detach
+    wait_until queue_has 2
+    ln -sf "$XBENCH" "$SCRATCH/bin/xbench"
+    xbench -1 status r.yaml
+    assert_contains "$output" '2 fresh' "2 in Slurm's queue"
+    real scontrol release "$(ours %F | sort -u)"
+    wait_until queue_has 0
+    assert_ran late:{1,2}
+    sweep
+    assert_ran
+    assert_equal "$(report_column v) $(report_column w) $(calls sbatch)" '1 2 1 2 2'
+}
+
 @test "a local run waits for a submitted job and for what it needs, and does not cancel it; nor does a copy wait" {
     tool t 'echo "$1" >"$XBENCH_DIR/made"; [ "$1" != wait ] || '"$HOLD"
     on_slurm 'first: {run: ./t $word, local: true}, go: {run: ./t wait, needs: [first]},
@@ -269,6 +367,16 @@ EOF
     release
     finish
     assert_equal "$(<"$OUT/first/made")" new
+}
+
+@test "clean --old keeps the results of detached jobs whose target has been renamed" {
+    on_slurm 'old: {run: "true"}'
+    sweep --detach
+    wait_until queue_has 0
+    sed -i s/old:/new:/ r.yaml
+    xbench clean r.yaml --old
+    sweep
+    assert_equal "$(calls sbatch)" 1
 }
 
 @test "once detached jobs are cancelled, a run submits them and clean removes them" {
@@ -382,7 +490,7 @@ EOF
 }
 
 @test "a result does not count if its input is written meanwhile, or a guard says busy after it" {
-    tool t 'if [ "$1" = in ]; then echo >>in; elif mkdir "$SCRATCH/once"; then touch "$SCRATCH/busy"; fi'
+    tool t 'if [ "$1" = in ]; then cat in && echo >>in; elif mkdir "$SCRATCH/once"; then touch "$SCRATCH/busy"; fi'
     tool smi '! rm "$SCRATCH/busy" 2>/dev/null || echo 4242'
     echo 1 >in
     on_slurm 'a: {run: ./t in}, b: {run: ./t, uses: card}' 'resources: {card: {guard: {run: ./smi, after: true}}}'
@@ -430,4 +538,49 @@ EOF
     xbench status r.yaml alone
     xbench -1 status r.yaml alone limit=2
     assert_contains "$output" 'the limit or rule that ended it changed'
+}
+
+@test "each --detach submits one round of a search, whose cells are those of a local run" {
+    tool t "$HOLD"'; echo "cost=$1"'
+    on_slurm "go: {run: ./t \$n, extract: {cost: 'cost=(.+)'}}" 'axes: {n: 1..99}, search: {min: cost, budget: 4, batch: 2}'
+    for round in 1 2; do
+        rm -f "$SCRATCH/go"
+        sweep --detach
+        assert_contains "$stderr" 'Slurm has 2 jobs'
+        release
+        wait_until queue_has 0
+        assert_equal "$(calls sbatch)" "$round"
+        [ "$round" = 2 ] || { xbench -2 clean r.yaml --old && assert_contains "$stderr" 'the search has not ended'; }
+    done
+    sweep
+    assert_ran
+    cells=$(report_column n)
+    xbench clean
+    sweep --executor local
+    assert_column n "$cells"
+}
+
+@test "--detach submits no job that one in the queue may prune" {
+    tool t "$HOLD"'; [ "$1" = 1 ]'
+    on_slurm 'go: {run: ./t $n}' 'axes: {n: 1..3}, failures: {full: {returncode: 1, expected: true, prune: n}}'
+    for n in 1 2; do
+        sweep --detach
+        assert_contains "$stderr" 'Slurm has 1 job;'
+        release $n
+        wait_until queue_has 0
+    done
+    sweep --detach
+    assert_column status 'pass full skipped'
+}
+
+# A group's limit is waited for while anyone has a job in the queue, so this comes after those of setup_file have gone.
+@test "a submit limit of zero, and a cluster that cannot be followed, block the jobs and say why" {
+    tool t
+    on_slurm 'go: {run: ./t}'
+    SBATCH_CLUSTERS=elsewhere sweep -1
+    assert_contains "$stderr" 'blocked: SBATCH_CLUSTERS sends jobs'
+    assert_equal "$(calls sbatch)" 0
+    fault sbatch 'echo "sbatch: error: AssocGrpSubmitJobsLimit" >&2; exit 1'
+    sweep -1
+    assert_contains "$stderr" 'may be zero' AssocGrpSubmitJobsLimit
 }

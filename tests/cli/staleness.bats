@@ -10,7 +10,7 @@ load pipeline
     sweep
     local before
     before=$(find . -type f ! -name lock -printf '%p %i %C@\n')
-    ASAN_OPTIONS=detect_leaks=0 strace -f -o "$SCRATCH/calls" -e trace=%file "$XBENCH" r.yaml || skip "strace cannot run here"
+    traced_sweep %file
     assert_equal "$(grep -c 'open.*job\.json' "$SCRATCH/calls")" 0
     assert_equal "$(find . -type f ! -name lock -printf '%p %i %C@\n')" "$before"
 }

@@ -5,7 +5,7 @@ load helpers
 
 teardown() {
     touch "$SCRATCH/go"
-    [ -z "${watcher-}" ] || { kill "$watcher" 2>/dev/null && wait "$watcher"; } || true
+    [ -z "${watcher-}" ] || { kill -CONT "$watcher" 2>/dev/null && kill "$watcher" && wait "$watcher"; } || true
     project_teardown
 }
 
@@ -30,6 +30,13 @@ ran() {
     rests=$((rests + 1))
     wait_until has_rested "$rests" && assert_ran "$@" || fail "$(messages)" || return
     : >"$TRACE"
+}
+
+# at_once COMMAND...: an edit in several steps. xbench is stopped, so that a pause on a busy machine cannot make two of it.
+at_once() {
+    kill -STOP "$watcher"
+    "$@"
+    kill -CONT "$watcher"
 }
 
 stays_at_rest() {
@@ -79,7 +86,7 @@ hold='until [ -e "$SCRATCH/go" ]; do sleep 0.02; done'
     two_inputs
     launch r.yaml
     ran go:a.txt go:b.txt
-    bash -c 'for i in {2..200}; do echo "$i" >a.txt; echo "$i" >b.txt; done'
+    at_once bash -c 'for i in {2..200}; do echo "$i" >a.txt; echo "$i" >b.txt; done'
     ran go:a.txt go:b.txt
     stays_at_rest
     assert_equal "$(runs)" 2
@@ -120,14 +127,14 @@ hold='until [ -e "$SCRATCH/go" ]; do sleep 0.02; done'
     launch
     ran
     assert_contains "$(messages)" 'cannot read lib/base.yaml'
-    write lib/base.yaml <<<'targets: {go: {run: ./t $nothing}}'
+    at_once write lib/base.yaml <<<'targets: {go: {run: ./t $nothing}}'
     ran
     assert_contains "$(messages)" "lib/base.yaml:1:" "unknown name 'nothing'"
-    write lib/base.yaml <<<'targets: {go: {run: ./t 1}}'
+    at_once write lib/base.yaml <<<'targets: {go: {run: ./t 1}}'
     ran go:1
     rm xbench.yaml
     ran
-    write xbench.yaml <<<'targets: {go: {run: ./t 2}}'
+    at_once write xbench.yaml <<<'targets: {go: {run: ./t 2}}'
     ran go:2
 }
 
@@ -146,11 +153,11 @@ hold='until [ -e "$SCRATCH/go" ]; do sleep 0.02; done'
     recipe <<<'targets: {folder: {run: ./t, inputs: data, ignore: data/*.log}, glob: {run: ./t, inputs: src/**/*.c}}'
     launch r.yaml
     ran folder: glob:
-    write data/new/b <<<2
+    at_once write data/new/b <<<2
     ran folder:
     mkdir src/y && touch src/x/a.o data/run.log
     stays_at_rest
-    write src/y/b.c <<<2
+    at_once write src/y/b.c <<<2
     ran glob:
     rm src/x/a.c
     ran glob:
@@ -162,12 +169,12 @@ hold='until [ -e "$SCRATCH/go" ]; do sleep 0.02; done'
     recipe <<<'targets: {go: {run: ./t, inputs: data/in}}'
     launch r.yaml
     ran go:
-    rm -r data
+    at_once rm -r data
     ran
     assert_contains "$(messages)" 'data/in does not exist'
-    write data/in/a <<<2
+    at_once write data/in/a <<<2
     ran go:
-    cd "$SCRATCH" && cp -a project new && rm -r project
+    cd "$SCRATCH" && cp -a project new && at_once rm -r project
     ran
     echo 3 >"$SCRATCH/new/data/in/a" && mv "$SCRATCH/new" "$SCRATCH/project"
     ran go:
@@ -234,7 +241,7 @@ EOF
 }
 
 @test "a job that writes its own input is named, and is not run for ever" {
-    tool t 'echo more >>"$1"'
+    tool t 'cat "$1" && echo more >>"$1"'
     echo 1 >a.txt
     recipe <<<'targets: {go: {run: ./t a.txt}}'
     launch r.yaml

@@ -40,7 +40,7 @@ release() {
 @test "make install puts all below DESTDIR, where shells and man look, and make uninstall leaves no file" {
     local places=(DESTDIR="$PWD/stage" prefix=/usr) file
     build install "${places[@]}"
-    for file in bin/xbench share/{man/man1/xbench.1,xbench/xbench.schema.json,doc/xbench/install.md} \
+    for file in bin/xbench share/{man/man1/xbench.1,xbench/xbench.schema.json,doc/xbench/{README.md,guides/install.md,reference/recipes.md}} \
         share/{bash-completion/completions/xbench,zsh/site-functions/_xbench,fish/vendor_completions.d/xbench.fish}; do
         [ -s "stage/usr/$file" ] || fail "$file is missing"
     done
@@ -60,6 +60,8 @@ release() {
     XBENCH=$SCRATCH/static xbench -j2
     XBENCH=$SCRATCH/static xbench query --format csv 'SELECT count(size) FROM cells'
     assert_equal "${lines[1]%$'\r'}" 3
+    XBENCH=$SCRATCH/static xbench query --format csv 'SELECT DISTINCT observed FROM jobs'
+    assert_equal "${lines[*]//$'\r'/}" 'observed all'
     # Without the index, every file is hashed again.
     rm artifacts/xbench/.xbench/index
     xbench

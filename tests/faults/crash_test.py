@@ -54,7 +54,7 @@ class Project:
         trace = self.top / "trace"
         trace.write_text("")
         done = subprocess.run([self.xbench, *arguments], cwd=self.root, capture_output=True, text=True, timeout=120,
-                              env=dict(os.environ, TRACE=str(trace), **variables))
+                              env=dict(os.environ, TRACE=str(trace), SCRATCH=str(self.top), **variables))
         done.ran = sorted(trace.read_text().split())
         return done
 
@@ -115,7 +115,27 @@ def while_cleaning(project):
     return ["clean"], None
 
 
-SCENARIOS = [from_nothing, after_an_edit, after_a_revert, after_a_new_pattern, after_a_deletion, while_cleaning]
+def after_an_observed_edit(project):
+    """No command names the source."""
+    (project.root / "job.sh").write_text('[ $1 != hidden ] || set src/$XBENCH_CELL; ' + JOB)
+    (project.root / "r.yaml").write_text(RECIPE.replace("src/$k", "hidden $k") % "")
+    return after_an_edit(project)
+
+
+def while_putting_back(project):
+    """Both cells build one file in the root, and only the jobs that read it are stale. The builds leave no trace,
+    since they run whenever a reader needs that file back."""
+    (project.root / "build.sh").write_text('read -r v <src/$1; echo $v >"$XBENCH_DIR/made"; echo $v >built\n')
+    (project.root / "job.sh").write_text("set built; " + JOB)
+    (project.root / "r.yaml").write_text(RECIPE.replace("job.sh src/$k", "build.sh $k") % "")
+    project.edit("b", 2)
+    project.sweep()
+    (project.root / "job.sh").write_text("set ./built; " + JOB)
+    return ["r.yaml"], ["a/time", "b/time"]
+
+
+SCENARIOS = [after_an_observed_edit, while_putting_back,
+             from_nothing, after_an_edit, after_a_revert, after_a_new_pattern, after_a_deletion, while_cleaning]
 
 
 def check_results(project):
@@ -157,13 +177,13 @@ def try_fault(xbench, library, scenario, kind, at):
     return 0
 
 
-def main():
+def main(scenarios, try_fault):
     xbench, size = os.path.abspath(sys.argv[1]), int(sys.argv[2]) if len(sys.argv) > 2 else None
     work = Path(tempfile.mkdtemp())
     library = str(work / "preload.so")
     subprocess.run(["cc", "-shared", "-fPIC", "-o", library, Path(__file__).with_name("preload.c")], check=True)
     faults = []
-    for scenario in SCENARIOS:
+    for scenario in scenarios:
         calls = try_fault(xbench, library, scenario, "kill", 0)
         assert calls > 10, f"{scenario.__name__}: the library saw only {calls} calls"
         faults += [(scenario, kind, at) for kind in KINDS for at in range(1, calls + 1)]
@@ -184,4 +204,4 @@ def main():
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(SCENARIOS, try_fault))

@@ -44,9 +44,9 @@ static const char *as_file(struct arena *arena, const char *header, const uint8_
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct arena arena = {0};
-    struct files *files = files_new(&arena, &(struct places){"/absent", "/absent/out", NULL});
-    struct index *index = index_load(&arena, as_file(&arena, "xbench index 1\n", data, size), files);
-    struct entry entry;
+    struct files *files = files_new(&arena, &(struct paths){"/absent", "/absent/out", NULL});
+    struct index *index = index_load(&arena, as_file(&arena, "xbench index 2\n", data, size), files);
+    struct index_entry entry;
     if (index_get(index, "j", &arena, &entry)) {
         VEC_EACH (file, &entry.files)
             if (strlen(files_name(files, file->id)) > size)
@@ -57,11 +57,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             abort();
     }
     index_memo(index, "m");
-    const struct ledger *ledger = ledger_load(&arena, as_file(&arena, "xbench ledger 1\n", data, size));
-    for (size_t i = 0; i < ledger_owner_count(ledger); i++) {
-        struct holding holding = ledger_holding(ledger, ledger_owner_at(ledger, i));
+    const struct published *published = published_load(&arena, as_file(&arena, "xbench ledger 1\n", data, size));
+    for (size_t i = 0; i < published_owner_count(published); i++) {
+        struct holding holding = published_holding(published, published_owner_at(published, i));
         VEC_EACH (file, &holding.files)
-            ledger_owner(ledger, *file);
+            published_owner(published, *file);
     }
     arena_release(&arena);
     return 0;

@@ -76,7 +76,7 @@ static bool give_need(struct job_scope *scope, size_t need, const struct name_us
                       struct value *out, struct error *error)
 {
     (void)arena, (void)error;
-    *out = strcmp(use->field, "dir") == 0 ? value_text(scope->places.output) : value_int((int64_t)need);
+    *out = strcmp(use->field, "dir") == 0 ? value_text(scope->paths.output) : value_int((int64_t)need);
     return true;
 }
 
@@ -126,6 +126,8 @@ static void try_recipe(const char *path, const char *text, struct arena *arena)
     struct recipe *recipe = recipe_load(arena, path, &error);
     bool finished = recipe && apply_settings(recipe, text, arena, &error) && recipe_finish(recipe, NULL, &error);
     const struct graph *graph = finished ? graph_build(arena, recipe, &error) : NULL;
+    if (graph && !expand_check(graph, &error))
+        graph = NULL;
     if (!graph) {
         struct buf shown = {0};
         error_render(&error, &shown);

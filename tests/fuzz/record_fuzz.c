@@ -1,7 +1,7 @@
 #include "fuzz.h"
 
-#include "store/index_entry.h"
 #include "format/json.h"
+#include "store/index_entry.h"
 
 static bool parse(struct arena *arena, const char *text, size_t len, struct record *record)
 {
@@ -18,11 +18,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct record record, again;
     struct buf text = {0};
     if (parse(&arena, (const char *)data, size, &record)) {
-        struct entry entry;
-        entry_from_record(files_new(&arena, &(struct places){"/absent", "/absent/out", NULL}), &arena, "c/go", &record,
-                          &entry);
+        struct index_entry entry;
+        index_entry_from_record(files_new(&arena, &(struct paths){"/absent", "/absent/out", NULL}), &arena, "c/go",
+                                &record, &entry);
         struct codec codec = codec_packing(&text);
-        entry_codec(&codec, &entry);
+        index_entry_codec(&codec, &entry);
         buf_truncate(&text, 0);
         json_write(&text, record_to_value(&arena, &record), JSON_LINE);
         if (!parse(&arena, text.data, text.len, &again) || !hash_equal(again.run_key, record.run_key) ||

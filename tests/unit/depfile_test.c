@@ -16,6 +16,8 @@ static void reads_what_compilers_write(void **state)
 {
     (void)state;
     expect("", "");
+    expect("f.o gcm.cache/f.gcm: f.cc\nf.c++m: gcm.cache/f.gcm\n.PHONY: f.c++m\ngcm.cache/f.gcm:| f.o\n", "f.cc");
+    expect("m.o: m.cc\nm.o: f.c++m g.c++-module k.h\nCXX_IMPORTS += f.c++m \\\n g:part.c++m\n", "m.cc|k.h");
     expect("a.o: a.c b.h", "a.c|b.h");
     expect("a.o b.o : a.c \\\n  b.h\\\n c.h\n\nb.h:\n\nc.h:\n", "a.c|b.h|c.h");
     expect("a.o: a.c \\\r\n b.h\r\nx: y\r\n", "a.c|b.h|y");

@@ -41,7 +41,7 @@ static inline const struct node *fixture_text(struct fixture *fixture, const cha
 
 static inline void fixture_start(struct fixture *fixture)
 {
-    *fixture = (struct fixture){.scope.lookup = fixture_lookup};
+    *fixture = (struct fixture){.scope = {.lookup = fixture_lookup, .orders_by_size = true}};
     const char *names = "{n: 3, f: 3.10, t: a b, e: '', z: null, y: true, d: $n, xs: [1, x y], none: [],"
                         " T: {dir: /out/T, ms: 2.50}}";
     fixture->names = node_to_value(&fixture->arena, fixture_yaml(fixture, names));

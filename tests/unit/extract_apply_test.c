@@ -3,11 +3,11 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/text.h"
-#include "log/tail.h"
-#include "worker/log_watch.h"
 #include "extract/apply.h"
 #include "format/json.h"
 #include "format/yaml.h"
+#include "log/tail.h"
+#include "worker/log_watch.h"
 
 #include <stdio.h>
 
@@ -84,12 +84,12 @@ static struct value parse_value(struct job *job, const char *text)
 }
 
 /* By way of its source, as a worker gets it. */
-static const struct read_plan *compile(struct job *job, const char *target)
+static const struct rules *compile(struct job *job, const char *target)
 {
-    const struct read_plan *plan = read_plan_compile(&job->arena, parse(job, target), NULL, &job->error);
-    if (!plan || !(plan = read_plan_from_source(&job->arena, plan->source, &job->error)))
+    const struct rules *rules = rules_compile(&job->arena, parse(job, target), NULL, &job->error);
+    if (!rules || !(rules = rules_from_source(&job->arena, rules->source, &job->error)))
         fail_msg("%s: %s", target, job->error.message);
-    return plan;
+    return rules;
 }
 
 /* The status, reason, values and rows as one line. A NULL log stays as it is. */
@@ -97,8 +97,8 @@ static const char *judge(struct job *job, const char *target, const char *log)
 {
     if (log)
         scratch_write(job->scratch, "job/run.log", log);
-    job->reading.plan = compile(job, target);
-    if (!reading_judge(&job->reading, &job->arena, &job->verdict, &job->error))
+    job->reading.rules = compile(job, target);
+    if (!apply_rules(&job->reading, &job->arena, &job->verdict, &job->error))
         return "no verdict";
     struct buf out = {0};
     buf_puts(&out, job->verdict.status);
@@ -237,6 +237,39 @@ static void test_picks_and_types(void **state)
     assert_verdict_has("extract: {v: {match: 'v=(.*)', pick: max}}", "v=1\nv=n/a", "'n/a' is not a number");
 }
 
+static void test_units_and_marks(void **state)
+{
+    struct job *job = *state;
+    static const char *const cases[][3] = {
+        {"'(\\S+)', unit: ms, pick: max", "950us 1.20ms 0.5", "pass {\"v\": 1.2}"},
+        {"'=(.*)', unit: s, decimal: ','", "=1.234,5 ms", "pass {\"v\": 1.2345}"},
+        {"'(\\S+)', unit: s, decimal: ','", "0m2,500s", "pass {\"v\": 2.5}"},
+        {"'(\\S+)', unit: s, decimal: ','", "1.5ms", "'1.5ms' is not a number with a comma"},
+        {"'(\\S+)', unit: ms", "1,234ms", "set decimal to"},
+        {"'([\\d,]+)', decimal: '.'", "1,234.5", "takes only 1,234 of the number 1,234.5"},
+        {"'(\\d+)', decimal: ','", "12,5", "takes only 12 of the number 12,5"},
+        {"'(\\d+ms)', unit: ms", "12.5ms", "takes only 5ms of the number 12.5ms"},
+        {"'([\\d.]+)', unit: ms", "950 ns/op", "takes only 950 of 950 ns/op"},
+        {"'([\\d.]+) us', unit: ms", "950 us", "takes only 950 of 950 us"},
+        {"'([\\d.]+)', unit: req/s", "12.5k", "takes only 12.5 of 12.5k"},
+        {"'([\\d.]+)', unit: bytes", "12K", "takes only 12 of 12K"},
+        {"'([\\d.]+)', unit: s", "1:02.50", "takes only 1 of a time with minutes"},
+        {"'([\\d.]+)', unit: min", "1m2.5s", "takes only 1 of a time with minutes"},
+        {"'([\\d.]+)elapsed', unit: s", "1:02.50elapsed", "takes only 02.50 of a time with minutes"},
+        {"'([\\d.]+s)', unit: s", "1m2.5s", "takes only 2.5s of a time with minutes"},
+        {"'([\\d.]+)s', unit: s", "0m2.5s", "pass {\"v\": 2.5}"},
+        {"'([\\d.]+) ms', unit: ms", "rank 3:12.5 ms", "pass {\"v\": 12.5}"},
+        {"'(\\d+) kB', unit: KiB", "512 kB", "pass {\"v\": 512}"},
+        {"'([\\d.]+)', unit: ms", "5.2 min 4.9", "pass {\"v\": 5.2}"},
+        {"'([\\d.]+)', unit: ms", "5.2 s=4", "pass {\"v\": 5.2}"},
+        {"'([\\d.]+)', unit: ms", "5.2 MB", "pass {\"v\": 5.2}"},
+        {"'(\\S+)'", "12e4567", "pass {\"v\": \"12e4567\"}"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_verdict_has(arena_printf(&job->arena, "extract: {v: {match: %s}}", cases[i][0]), cases[i][1],
+                           cases[i][2]);
+}
+
 static void test_values_from_files(void **state)
 {
     struct job *job = *state;
@@ -360,16 +393,16 @@ static void test_watching(void **state)
     struct job *job = *state;
     const struct strings *logs = &job->reading.logs;
     assert_null(log_watch_start(&job->arena, compile(job, "failures: {a: x}"), logs));
-    const struct read_plan *plan =
+    const struct rules *rules =
         compile(job, "failures: {a: x, hang: {match: IDs differ, kill: true}, asks: {match: '^go\\?$', kill: true}}");
-    struct log_watch *watch = log_watch_start(&job->arena, plan, logs);
+    struct log_watch *watch = log_watch_start(&job->arena, rules, logs);
     assert_string_equal(
         poll_after(job, watch, "job/run.log", arena_printf(&job->arena, "x%*s\nIDs \033[", 3000000, "")), "");
     assert_string_equal(poll_after(job, watch, "job/err.log", "differ"), "");
     assert_string_equal(poll_after(job, watch, "job/run.log", "1mdiffer"), "hang: IDs differ");
 
     scratch_write(job->scratch, "job/run.log", "a line that is about to be lost\n");
-    watch = log_watch_start(&job->arena, plan, logs);
+    watch = log_watch_start(&job->arena, rules, logs);
     assert_string_equal(poll_after(job, watch, "job/run.log", "go?"), "");
     assert_string_equal(poll_after(job, watch, "job/run.log", " yes\n"), "");
     scratch_write(job->scratch, "job/run.log", "");
@@ -408,6 +441,7 @@ int main(void)
         job_test(test_only_kill_rules_apply_to_a_job_that_was_ended),
         job_test(test_faults_take_their_turn),
         job_test(test_picks_and_types),
+        job_test(test_units_and_marks),
         job_test(test_values_from_files),
         job_test(test_values_use_each_other_in_any_order),
         job_test(test_a_file_that_the_log_names_is_copied),

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "base/text.h"
-#include "job/read_plan.h"
+#include "extract/rules.h"
 #include "format/yaml.h"
 
 static const struct node *parse(struct arena *arena, const char *text)
@@ -15,13 +15,13 @@ static const struct node *parse(struct arena *arena, const char *text)
     return node;
 }
 
-static const struct read_plan *compile(struct arena *arena, const char *target, const char *failures)
+static const struct rules *compile(struct arena *arena, const char *target, const char *failures)
 {
     struct error error;
-    const struct read_plan *plan = read_plan_compile(arena, parse(arena, target), parse(arena, failures), &error);
-    if (!plan)
+    const struct rules *rules = rules_compile(arena, parse(arena, target), parse(arena, failures), &error);
+    if (!rules)
         fail_msg("%s: %s", target, error.message);
-    return plan;
+    return rules;
 }
 
 static void test_mistakes_are_found_at_their_place(void **state)
@@ -78,7 +78,7 @@ static void test_mistakes_are_found_at_their_place(void **state)
         struct arena arena = {0};
         struct error error;
         const char *text = cases[i][0];
-        if (read_plan_compile(&arena, parse(&arena, text), NULL, &error))
+        if (rules_compile(&arena, parse(&arena, text), NULL, &error))
             fail_msg("accepted: %s", text);
         /* An error about a name may point at its $ or at its first letter. */
         size_t column = (size_t)(strstr(text, cases[i][1]) - text) + 1;
@@ -93,19 +93,19 @@ static void test_a_target_replaces_and_removes_rules(void **state)
 {
     (void)state;
     struct arena arena = {0};
-    const struct read_plan *plan =
+    const struct rules *rules =
         compile(&arena, "failures: {own: x, b: {returncode: -9, retry: 2}, c: null}",
                 "{a: {match: y, expected: true}, b: z, c: z, failed: {stop: true}, timeout: {stop: 3}}");
     struct strings names = {0};
-    VEC_EACH (rule, &plan->rules)
+    VEC_EACH (rule, &rules->failures)
         VEC_ADD(&arena, &names, rule->name);
     assert_string_equal(strings_join(&arena, &names, " "), "own b a failed timeout");
-    assert_null(read_plan_rule(plan, "b")->match);
-    assert_int_equal(read_plan_rule(plan, "b")->retry, 2);
-    assert_true(read_plan_rule(plan, "a")->expected);
-    assert_int_equal(read_plan_rule(plan, "failed")->stop, 1);
-    assert_int_equal(read_plan_rule(plan, "timeout")->stop, 3);
-    assert_null(read_plan_rule(plan, "c"));
+    assert_null(rules_for_status(rules, "b")->match);
+    assert_int_equal(rules_for_status(rules, "b")->retry, 2);
+    assert_true(rules_for_status(rules, "a")->expected);
+    assert_int_equal(rules_for_status(rules, "failed")->stop, 1);
+    assert_int_equal(rules_for_status(rules, "timeout")->stop, 3);
+    assert_null(rules_for_status(rules, "c"));
     arena_release(&arena);
 }
 
@@ -120,18 +120,22 @@ static void test_the_source_holds_what_can_change_a_result(void **state)
     (void)state;
     struct arena arena = {0};
     assert_true(same_source(&arena, "{run: a, extract: {v: x, w: null}}", "{run: b, extract: {v: {match: x}}}"));
-    assert_true(same_source(&arena, "extract: {v: {match: x, unit: ms}}", "extract: {v: {better: lower, match: x}}"));
+    assert_true(
+        same_source(&arena, "extract: {v: {match: x, type: number}}", "extract: {v: {better: lower, match: x}}"));
+    const struct rules *ms = compile(&arena, "extract: {v: {match: x, unit: ms}}", "");
+    const struct rules *bare = compile(&arena, "extract: {v: {match: x, better: lower}}", "");
+    assert_true(hash_equal(ms->key, bare->key) && !hash_equal(ms->units, bare->units) && !hash_is_zero(bare->units));
     assert_false(same_source(&arena, "extract: {v: {match: x, unit: ms}}", "extract: {v: x}"));
     assert_false(same_source(&arena, "expect: x", "reject: x"));
 
     struct error error;
-    const struct read_plan *plan = compile(
+    const struct rules *rules = compile(
         &arena, "{returncodes: any, expect: 3.10, extract: {v: {match: x, unit: s}}, rows: {file: f}, check: v > 1}",
         "a: x");
-    const struct read_plan *again = read_plan_from_source(&arena, plan->source, &error);
+    const struct rules *again = rules_from_source(&arena, rules->source, &error);
     assert_non_null(again);
-    assert_string_equal(value_string(&arena, again->source), value_string(&arena, plan->source));
-    assert_int_equal(again->rules.len, 1);
+    assert_string_equal(value_string(&arena, again->source), value_string(&arena, rules->source));
+    assert_int_equal(again->failures.len, 1);
     arena_release(&arena);
 }
 
@@ -139,19 +143,18 @@ static void test_names(void **state)
 {
     (void)state;
     struct arena arena = {0};
-    const struct read_plan *plan =
-        compile(&arena,
-                "extract: {v: {file: $a, json: $b}, w: {value: '${v + c.d}'}, x: '[$e]\\$f'}\n"
-                "rows: {read: {t: $g}, sql: 'SELECT :h'}\n"
-                "check: {that: i, message: $j}",
-                "");
+    const struct rules *rules = compile(&arena,
+                                        "extract: {v: {file: $a, json: $b}, w: {value: '${v + c.d}'}, x: '[$e]\\$f'}\n"
+                                        "rows: {read: {t: $g}, sql: 'SELECT :h'}\n"
+                                        "check: {that: i, message: $j}",
+                                        "");
     struct strings names = {0};
-    VEC_EACH (use, &plan->names)
+    VEC_EACH (use, &rules->names)
         VEC_ADD(&arena, &names, use->name);
     assert_string_equal(strings_join(&arena, &names, " "), "a b v c g h i j");
-    assert_true(read_plan_gives(plan, "w") && read_plan_gives(plan, "rows") && read_plan_gives(plan, "seconds"));
-    assert_false(read_plan_gives(plan, "a"));
-    assert_false(read_plan_gives(compile(&arena, "{}", ""), "rows"));
+    assert_true(rules_give(rules, "w") && rules_give(rules, "rows") && rules_give(rules, "seconds"));
+    assert_false(rules_give(rules, "a"));
+    assert_false(rules_give(compile(&arena, "{}", ""), "rows"));
     arena_release(&arena);
 }
 

@@ -1,5 +1,7 @@
 #include "recipe_fixture.h"
 
+#include "expand/where.h"
+
 static const char *start_order(struct project *p)
 {
     struct ids all = {0};
@@ -148,7 +150,7 @@ static const char *fitting(struct project *p, const char *condition)
     struct ids jobs = {0};
     for (uint32_t job = 0; job < p->graph->jobs.len; job++) {
         bool fits;
-        if (!graph_job_fits(p->graph, job, where, &p->arena, &fits, &p->error))
+        if (!where_fits(p->graph, job, where, &p->arena, &fits, &p->error))
             return project_error(p);
         if (fits)
             VEC_ADD(&p->arena, &jobs, job);

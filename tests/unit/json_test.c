@@ -17,6 +17,8 @@ static void documents_are_read(void **state)
     static const char *const cases[][2] = {
         {"12", "12"},
         {" null ", "null"},
+        {"{\"a\":1,\"µs\":\"a\tNaN\",\"a\":[2]}", "{\"a\": [2], \"µs\": \"a\\tNaN\"}"},
+        {"\"\\ud83d\\\\u \\uDC80\"", "\"\xef\xbf\xbd\\\\u \xef\xbf\xbd\""},
         {"\xef\xbb\xbf{\"a\":[3.10,1E3,true,{}]}\r\n", "{\"a\": [3.10, 1E3, true, {}]}"},
         {"[9223372036854775807,-9223372036854775808]", "[9223372036854775807, -9223372036854775808]"},
         {"[9223372036854775808,-9223372036854775809]", "[\"9223372036854775808\", \"-9223372036854775809\"]"},
@@ -42,6 +44,8 @@ static void faults_name_line_and_cause(void **state)
     static const char *const cases[][2] = {
         {" ", "f:1: bad JSON: it is empty"},
         {"{}\n{}", "f:2: bad JSON: more text follows"},
+        {"{} \"a", "more text follows"},
+        {"[1NaN]", "bad JSON"},
         {"1 2", "more text follows"},
         {"[1,\n2,\n]", "f:3: bad JSON: a comma after the last item"},
         {"{\"a\":\n1", "f:2: bad JSON: it ends too soon"},

@@ -88,7 +88,7 @@ static void oracle_feed(struct log_scan *scan, const char *log, size_t len, size
 {
     if (sieved) {
         int fd = memfd_create("log", MFD_CLOEXEC);
-        if (fd < 0 || !file_write_all(fd, log, len) || !log_sieve(scan, fd, 0, len, block))
+        if (fd < 0 || !file_write_all(fd, log, len) || !log_parallel(scan, fd, 0, len, block))
             abort();
         close(fd);
     }

@@ -59,7 +59,8 @@ static inline bool project_try(struct project *project, const char *text, const 
             return false;
     }
     return recipe_finish(project->recipe, NULL, &project->error) &&
-           (project->graph = graph_build(&project->arena, project->recipe, &project->error));
+           (project->graph = graph_build(&project->arena, project->recipe, &project->error)) &&
+           expand_check(project->graph, &project->error);
 }
 
 static inline void project_load(struct project *project, const char *text, const char *settings)
@@ -75,7 +76,7 @@ static inline bool project_of_need(struct job_scope *scope, size_t need, const s
     (void)error;
     uint32_t job = graph_group(scope->graph, graph_needed(scope->graph, scope->job, need)).items[0];
     *out =
-        text_equal(use->field, "dir") ? value_text(job_scope_new(arena, scope->graph, job)->places.dir) : value_int(7);
+        text_equal(use->field, "dir") ? value_text(job_scope_new(arena, scope->graph, job)->paths.dir) : value_int(7);
     return true;
 }
 

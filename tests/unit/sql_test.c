@@ -159,15 +159,22 @@ static void text_is_never_taken_for_a_number(void **state)
         "CASE x WHEN 4 THEN 0 ELSE x END * 2",
         "lag(x) OVER (ORDER BY rowid) - 1",
         "(SELECT y + 1 FROM (SELECT x AS y))",
-        "(x, 1) < (2, 2), x + 1",
+        "(x, 1) = (2, 2), x + 1",
+        "sqrt(x)",
+        "~x",
+        "x COLLATE nocase + 1",
+        "json_array(x) ->> 0 * 2",
     };
     for (size_t i = 0; i < COUNT_OF(computed); i++)
         REFUSES(arena_printf(*state, "SELECT %s FROM m", computed[i]), "cannot compute with the text '12 ms' in ");
     static const char *const ordered[] = {
-        "x > 5", "5<=x", "x >= -5", "rowid * 2 < x", "x < rowid", "x NOT BETWEEN 1 AND 5", "max(x)", "min(1, x)",
+        "x > 5",  "5<=x",      "x >= -5",           "rowid * 2 < x",   "x < rowid",       "x NOT BETWEEN 1 AND 5",
+        "max(x)", "min(1, x)", "5 BETWEEN 1 AND x", "(1, x) < (1, 5)", "max(DISTINCT x)", "x || '' > 5",
     };
     for (size_t i = 0; i < COUNT_OF(ordered); i++)
-        REFUSES(arena_printf(*state, "SELECT %s FROM m", ordered[i]), "compare a number with the text '12 ms' in x");
+        REFUSES(arena_printf(*state, "SELECT %s FROM m", ordered[i]), "compare a number with the text '");
+    REFUSES("SELECT 0 + x FROM m UNION SELECT 0 ORDER BY 0 + m.X DESC", "cannot compute with the text '12 ms' in x");
+    REFUSES("SELECT \"max(x)\" FROM (SELECT max(x) FROM m)", "compare a number with the text '12 ms' in x");
     REFUSES("SELECT CASE WHEN x THEN end - 1 END FROM m", "the text 'late' in end");
     REFUSES("SELECT n FROM t WHERE n > '2'", "a number in none");
     REFUSES("SELECT 'Device Time' / 1000 FROM t", "double quotes");
@@ -185,9 +192,45 @@ static void text_can_be_left_out_converted_or_used_as_text(void **state)
     ANSWERS("SELECT max(CASE WHEN rowid != 2 THEN x + 1 END), count(*) * 2 FROM m", "[8, 8]");
     ANSWERS("SELECT n * 2 FROM u WHERE w = 'y'", "[8]");
     ANSWERS("SELECT max(g), min(w) FROM t, u WHERE g >= 'a' AND w COLLATE nocase BETWEEN 'y' AND 'zz'", "[b, Z]");
-    ANSWERS("SELECT x || '!' > '2', 'a-b*' || x, x IS NOT NULL > 0 FROM m WHERE rowid = 2", "[0, a-b*12 ms, 1]");
+    ANSWERS("SELECT x || '!' > '2', 'a-b*' || x, x IS NOT NULL > 0 FROM m WHERE rowid = 2", "[1, a-b*12 ms, 1]");
+    ANSWERS("SELECT sum(n) OVER (ORDER BY n ROWS BETWEEN 2 - 1 PRECEDING AND CURRENT ROW) FROM t", "[1] [3] [6]");
+    ANSWERS("SELECT count(*) OVER (ROWS BETWEEN CURRENT ROW AND 1 FOLLOWING) FROM t", "[2] [2] [1]");
+    ANSWERS("SELECT sum(n) OVER w FROM t WINDOW w AS (ORDER BY n DESC RANGE (3) - (1) PRECEDING)", "[4] [6] [3]");
+    ANSWERS("SELECT n FROM t WHERE (n, g) < (SELECT 2, 'c')", "[1] [2]");
+    ANSWERS("SELECT \"max(\"\"n\"\")\" FROM (SELECT max(\"n\") FROM t)", "[4]");
     ANSWERS("SELECT \"n*2\" FROM (SELECT n*2 FROM t) LIMIT 1", "[2]");
     ANSWERS("SELECT n + 1 FROM t UNION SELECT 0 ORDER BY n + 1 LIMIT 1 + 1 OFFSET 2 - 1", "[2] [3]");
+}
+
+static void guards_change_neither_names_nor_order(void **state)
+{
+    ANSWERS("SELECT g, (n)+n FROM t UNION SELECT 'z', 3 ORDER BY n+n DESC", "[a, 8] [b, 4] [z, 3] [a, 2]");
+    ANSWERS("SELECT 'z', 3 UNION ALL SELECT g, (n*2)+1 FROM t WHERE n > 1 ORDER BY n*2+1 DESC", "[a, 9] [b, 5] [z, 3]");
+    ANSWERS("SELECT -n AS n FROM t EXCEPT SELECT -2 ORDER BY -n", "[-4] [-1]");
+    ANSWERS("SELECT w FROM u UNION ALL SELECT g FROM t ORDER BY t.g COLLATE nocase DESC LIMIT 1", "[Z]");
+    ANSWERS("SELECT '120 W' UNION SELECT g || '' FROM t UNION SELECT '71 W' ORDER BY (g) || '' LIMIT 1", "[71 W]");
+    ANSWERS("WITH c(x) AS (SELECT 1 UNION SELECT x + 1 FROM c WHERE x < 3 ORDER BY x + 1 DESC) SELECT sum(x) FROM c",
+            "[6]");
+    ANSWERS("WITH unused AS (SELECT 1 UNION SELECT 2 ORDER BY :odd) SELECT :g", "[a]");
+    ANSWERS("SELECT count(*) FROM (SELECT n+1 FROM t) NATURAL JOIN (SELECT n+1 FROM t)", "[3]");
+    ANSWERS("SELECT [n+1], a, b, \"CASE WHEN n>1 THEN 1 END\" FROM (SELECT DISTINCT n+1, n*2 a, n*3 AS b, "
+            "CASE WHEN n>1 THEN 1 END, n+1 IS DISTINCT FROM 2 FROM t) LIMIT 1",
+            "[2, 2, 3, null]");
+}
+
+static void quantities_are_converted_and_ordered_by_size(void **state)
+{
+#define SIZES "WITH s(x) AS (VALUES ('71.24 W'), ('1.5 kW'), ('250.30 W'), ('idle')) "
+    ANSWERS(SIZES "SELECT min(x), max(x) FROM s WHERE x != 'idle' AND x > '8 W'", "[71.24 W, 1.5 kW]");
+    ANSWERS(SIZES "SELECT x FROM s ORDER BY 1 DESC NULLS LAST LIMIT 2", "[idle] [1.5 kW]");
+    ANSWERS(SIZES "SELECT rank() OVER (ORDER BY s.x ROWS 1 PRECEDING) AS rows FROM s ORDER BY rows DESC, x;",
+            "[4] [3] [2] [1]");
+    ANSWERS(SIZES "SELECT x FROM s ORDER BY x COLLATE binary LIMIT 1", "[1.5 kW]");
+    ANSWERS(SIZES "SELECT convert(x, 'W') FROM s WHERE x != 'idle' ORDER BY 1", "[71.24] [250.3] [1500.0]");
+    ANSWERS("SELECT convert(x, 's', 'ms'), convert(1, NULL, 's') FROM m",
+            "[4000, null] [12, null] [7000, null] [null, null]");
+    ANSWERS("SELECT '2024-01-02' > '2024', '1.0' = '1', capture('at 12e4567', 'at (.*)')", "[1, 0, 12e4567]");
+    REFUSES("SELECT convert(x, 'MB') FROM m", "'12 ms' cannot be converted from ms to MB");
 }
 
 static void endless_recursion_is_stopped(void **state)
@@ -225,6 +268,8 @@ int main(void)
         arena_unit_test(functions_are_added),
         arena_unit_test(text_is_never_taken_for_a_number),
         arena_unit_test(text_can_be_left_out_converted_or_used_as_text),
+        arena_unit_test(guards_change_neither_names_nor_order),
+        arena_unit_test(quantities_are_converted_and_ordered_by_size),
         arena_unit_test(endless_recursion_is_stopped),
         scratch_unit_test(only_used_columns_are_read),
     };

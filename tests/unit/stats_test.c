@@ -17,7 +17,6 @@ static void statistics_agree_with_scipy(void **state)
     for (size_t i = 0; i < COUNT_OF(references); i++) {
         struct reference known = references[i];
         stats_sort(known.samples, known.count);
-        assert_near(stats_mean(known.samples, known.count), known.mean);
         assert_near(stats_median(known.samples, known.count), known.median);
         assert_near(stats_stddev(known.samples, known.count), known.stddev);
         assert_near(stats_mad(known.samples, known.count), known.mad);
@@ -47,7 +46,7 @@ static void what_does_not_exist_is_nan(void **state)
 {
     (void)state;
     const double samples[] = {-1, 0, 2, INFINITY};
-    assert_true(isnan(stats_mean(samples, 0)) && isnan(stats_median(samples, 0)) && isnan(stats_mad(samples, 0)));
+    assert_true(isnan(stats_median(samples, 0)) && isnan(stats_mad(samples, 0)));
     assert_true(isnan(stats_stddev(samples, 1)) && isnan(stats_percentile(samples, 2, 101)));
     assert_true(isnan(stats_geomean(samples, 3)) && stats_geomean(samples + 1, 2) == 0);
     assert_true(stats_percentile(samples + 1, 3, 50) == 2 && stats_percentile(samples, 4, 90) == INFINITY);

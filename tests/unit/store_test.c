@@ -6,7 +6,6 @@
 #include "base/text.h"
 #include "store/index.h"
 #include "store/published.h"
-#include "store/store.h"
 
 #include <math.h>
 #include <unistd.h>
@@ -23,7 +22,7 @@ static void open_index(struct scratch *scratch, struct opened *opened)
 {
     *opened = (struct opened){0};
     opened->files =
-        files_new(&opened->arena, &(struct places){scratch_root(scratch), scratch_path(scratch, "out"), NULL});
+        files_new(&opened->arena, &(struct paths){scratch_root(scratch), scratch_path(scratch, "out"), NULL});
     opened->index = index_load(&opened->arena, scratch_path(scratch, "index"), opened->files);
 }
 
@@ -36,9 +35,9 @@ static const char *job_name(struct opened *opened, int job)
 static void put_job(struct opened *opened, int job, int version)
 {
     const char *name = arena_printf(&opened->arena, "@/%s/made%d", job_name(opened, job), version);
-    struct entry_file file = {files_id(opened->files, name), ROLE_MADE, hash_bytes(name, strlen(name)), {1, version}};
-    files_learn(opened->files, file.id, file.mark, file.hash);
-    struct entry entry = {
+    struct index_file file = {files_id(opened->files, name), ROLE_MADE, hash_bytes(name, strlen(name)), {1, version}};
+    files_learn(opened->files, file.id, file.stat, file.hash);
+    struct index_entry entry = {
         .run_key = file.hash,
         .result = {.status = "pass", .host = "h", .returncode = version, .values = value_map(NULL, 0)},
         .files = {&file, 1, 1},
@@ -49,7 +48,7 @@ static void put_job(struct opened *opened, int job, int version)
 /* The entry's version, or 0 if there is none. */
 static int check_job(struct opened *opened, int job)
 {
-    struct entry entry;
+    struct index_entry entry;
     if (!index_get(opened->index, job_name(opened, job), &opened->arena, &entry))
         return 0;
     const char *name = arena_printf(&opened->arena, "@/%s/made%d", job_name(opened, job), entry.result.returncode);
@@ -171,9 +170,9 @@ static void the_hash_of_a_new_file_is_not_remembered(void **state)
     const char *path = scratch_write(*state, "in", "1");
     assert_int_equal(stat(path, &status), 0);
     status.st_ctim.tv_sec += 60;
-    assert_false(mark_is_settled(path, &status));
+    assert_false(file_stat_is_settled(path, &status));
     status.st_ctim.tv_sec -= 3600;
-    assert_true(mark_is_settled(path, &status));
+    assert_true(file_stat_is_settled(path, &status));
 
     struct opened opened;
     struct hash hash;
@@ -217,7 +216,7 @@ static void a_record_gives_back_what_was_put_in(void **state)
         assert_int_equal(got.result.values.fields[i].value.kind, values[i].value.kind);
     assert_int_equal(got.result.returncode, -11);
     assert_string_equal(got.files.items[0].name, file.name);
-    assert_true(mark_equal(got.files.items[0].mark, file.mark));
+    assert_true(file_stat_equal(got.files.items[0].stat, file.stat));
     arena_release(&arena);
 }
 
@@ -227,25 +226,25 @@ static void a_ledger_knows_the_last_owner_also_after_a_torn_write(void **state)
     struct arena arena = {0};
     struct error error;
     struct stat status;
-    struct ledger *ledger = ledger_load(&arena, path);
-    assert_true(ledger_enter(ledger, "second", &(struct holding){0}, &error));
-    assert_true(ledger_enter(ledger, "first", &(struct holding){.files = {names, 2, 2}}, &error));
-    assert_true(ledger_enter(ledger, "second", &(struct holding){.files = {names, 1, 1}}, &error));
-    assert_true(ledger_enter(ledger, "third", &(struct holding){.files = {names, 2, 2}}, &error));
+    struct published *published = published_load(&arena, path);
+    assert_true(published_enter(published, "second", &(struct holding){0}, &error));
+    assert_true(published_enter(published, "first", &(struct holding){.files = {names, 2, 2}}, &error));
+    assert_true(published_enter(published, "second", &(struct holding){.files = {names, 1, 1}}, &error));
+    assert_true(published_enter(published, "third", &(struct holding){.files = {names, 2, 2}}, &error));
     assert_int_equal(stat(path, &status), 0);
     assert_int_equal(truncate(path, status.st_size - 1), 0);
-    assert_true(ledger_enter(ledger_load(&arena, path), "fourth", &(struct holding){0}, &error));
-    ledger = ledger_load(&arena, path);
-    assert_string_equal(ledger_owner(ledger, "@/a"), "second");
-    assert_string_equal(ledger_owner(ledger, "@/b"), "first");
-    assert_null(ledger_owner(ledger, "@/c"));
+    assert_true(published_enter(published_load(&arena, path), "fourth", &(struct holding){0}, &error));
+    published = published_load(&arena, path);
+    assert_string_equal(published_owner(published, "@/a"), "second");
+    assert_string_equal(published_owner(published, "@/b"), "first");
+    assert_null(published_owner(published, "@/c"));
     arena_release(&arena);
 }
 
 static void paths_fold_and_unfold(void **state)
 {
     (void)state;
-    const struct places places = {"/p", "/p/out", "/p/out/c/go"};
+    const struct paths paths = {"/p", "/p/out", "/p/out/c/go"};
     const char *const cases[][2] = {
         {"-I/p/src:/p", "-I@root@/src:@root@"},
         {"/p/out/c/go/x /p/out/c/go.2", "@dir@/x @output@/c/go.2"},
@@ -254,12 +253,12 @@ static void paths_fold_and_unfold(void **state)
     const char *const names[][2] = {{"/p/a", "a"}, {"/p/out/c", "@/c"}, {"/p/@/c", "./@/c"}, {"/q", "/q"}, {"/p", "."}};
     struct arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_string_equal(places_fold(&places, &arena, cases[i][0]), cases[i][1]);
-        assert_string_equal(places_unfold(&places, &arena, cases[i][1]), cases[i][0]);
+        assert_string_equal(paths_fold(&paths, &arena, cases[i][0]), cases[i][1]);
+        assert_string_equal(paths_unfold(&paths, &arena, cases[i][1]), cases[i][0]);
     }
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        assert_string_equal(places_name(&places, &arena, names[i][0]), names[i][1]);
-        assert_string_equal(places_path(&places, &arena, names[i][1]), names[i][0]);
+        assert_string_equal(paths_name(&paths, &arena, names[i][0]), names[i][1]);
+        assert_string_equal(paths_absolute(&paths, &arena, names[i][1]), names[i][0]);
     }
     arena_release(&arena);
 }

@@ -215,16 +215,52 @@ static void json_holds_rows(void **state)
           {"{}\n3\n", "f:2: a line must hold a mapping", {0}});
 }
 
-static bool is_not_b(void *context, const char *column)
+static void words_above_numbers_are_a_row_unless_they_are_units(void **state)
 {
-    (void)context;
-    return !text_equal(column, "b");
+    CHECK("t", {"ms,gb\n(failed),(failed)\n2,3\n", "ms|gb [\"(failed)\", \"(failed)\"] [2, 3]", {0}},
+          {"name,t\n,OOM\nb,2\n", "name|t [null, \"OOM\"] [\"b\", 2]", {0}},
+          {"name,t\n,-\nb,2\n", "name|t [\"b\", 2]", {0}},
+          {"name,t,p\n,tok/s,items\nb,2,3\n", "name|t|p [\"b\", 2, 3]", {0}});
 }
 
-static void unwanted_columns_are_not_judged(void **state)
+static void blanks_never_shift_columns(void **state)
 {
-    CHECK("t", {"a,b,c\n1,\"1,234\",3\n", "a|b|c [1, null, 3]", {.wanted = is_not_b}},
-          {"[{\"b\": 1, \"c\": 2}]", "b|c [null, 2]", {.wanted = is_not_b}});
+    CHECK("t", {"#  size  time\n   1024  24.5\n", "size|time [1024, 24.5]", {.separator = " "}},
+          {"#  name  time\n1  a  24.5\n", "#|name|time [1, \"a\", 24.5]", {.separator = " "}},
+          {"# OSU Test\n# Size   Latency (us)\n1     0.25\n",
+           "Size|Latency (us) [1, 0.25]",
+           {.separator = " ", .header = "Size"}},
+          {"n   min  max\n1   2    3\n2   4\n", "n|min|max [1, 2, 3] [2, 4, null]", {.separator = " "}},
+          {"n   min  max\n1   2    3\n2        4\n",
+           "f:3: this row has only 2 cells for the 3 names",
+           {.separator = " "}},
+          {"n  Avg Latency\n1  0.25\n", "n|Avg|Latency [1, 0.25, null]", {.separator = " "}});
+}
+
+static void a_file_may_have_no_header(void **state)
+{
+    CHECK("t",
+          {"# started on Monday\n\n0.5,msec,a\n7,,b,1\n",
+           "column_1|column_2|column_3|column_4 [0.5, \"msec\", \"a\", null] [7, null, \"b\", 1]",
+           {.no_header = true}},
+          {"a;1,5\nb;2\n", "column_1|column_2 [\"a\", 1.5] [\"b\", 2]", {.no_header = true}},
+          {"3\n4\n", "column_1 [3] [4]", {.no_header = true}}, {"\n", "f: the file has no rows", {.no_header = true}});
+#define TITLED(title)                                                                     \
+    {                                                                                     \
+        title "1,a,2\n3,b,4\n", "column_1|column_2|column_3 [1, \"a\", 2] [3, \"b\", 4]", \
+        {                                                                                 \
+            .no_header = true                                                             \
+        }                                                                                 \
+    }
+    CHECK("t", TITLED("Timings\n"), TITLED("Run 3\nOn Monday\n\n"), TITLED("Timings,,\n"), TITLED("Timings,,\n,,\n"),
+          TITLED("On Monday, at noon\n"), TITLED("Year,2024\n\n"), TITLED("All, of, them\n\n"));
+    CHECK("t", {"Timings\n\n3\n4\n", "column_1 [3] [4]", {.no_header = true}},
+          {"Timings\na;1,5\nb;2\n", "column_1|column_2 [\"a\", 1.5] [\"b\", 2]", {.no_header = true}},
+          {"failed\n4\n", "column_1 [\"failed\"] [4]", {.no_header = true}},
+          {"a,\nb,2\n", "column_1|column_2 [\"a\", null] [\"b\", 2]", {.no_header = true}},
+          {"a,failed\nb,2,3\n",
+           "column_1|column_2|column_3 [\"a\", \"failed\", null] [\"b\", 2, 3]",
+           {.no_header = true}});
 }
 
 static void check_long_file(const char *path, size_t rows)
@@ -287,7 +323,9 @@ int main(void)
         scratch_unit_test(totals_are_refused_until_settled),
         scratch_unit_test(broken_rows_are_refused),
         scratch_unit_test(json_holds_rows),
-        scratch_unit_test(unwanted_columns_are_not_judged),
+        scratch_unit_test(words_above_numbers_are_a_row_unless_they_are_units),
+        scratch_unit_test(blanks_never_shift_columns),
+        scratch_unit_test(a_file_may_have_no_header),
         scratch_unit_test(rows_may_straddle_pieces),
         scratch_unit_test(a_late_cell_settles_the_mark),
     };

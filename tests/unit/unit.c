@@ -1,5 +1,7 @@
 #include "unit.h"
 
+#include "base/file.h"
+
 #include <errno.h>
 #include <ftw.h>
 #include <limits.h>
@@ -84,11 +86,9 @@ const char *scratch_write_bytes(struct scratch *scratch, const char *name, const
         *slash = '/';
     }
 
-    FILE *file = fopen(path, "wbe");
-    assert_non_null(file);
-    if (size > 0)
-        assert_int_equal(fwrite(data, 1, size, file), size);
-    assert_int_equal(fclose(file), 0);
+    struct error error;
+    if (!file_write(path, data, size, &error))
+        fail_msg("%s", error.message);
     return path;
 }
 

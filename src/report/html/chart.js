@@ -1,9 +1,6 @@
 // @ts-check
 // Charts in SVG: lines along numbers, and bars or dots along names.
 
-/** @typedef {{width: number, height: number, left: number, right: number, top: number, bottom: number}} Box */
-/** @typedef {Box & {x: (value: number) => number, y: (value: number) => number}} Frame */
-
 /** Each series has a shape as well as a colour. They are drawn from a point's centre. */
 const SHAPES = [
   "m-3.5 0a3.5 3.5 0 1 0 7 0a3.5 3.5 0 1 0-7 0",
@@ -18,40 +15,8 @@ const SHAPES = [
 const SPECK = "m-1.2-1.2h2.4v2.4h-2.4z";
 const MOST_SHAPED_POINTS = 60;
 const REACH = 40;
-
-/**
- * @param {Scale} across @param {Scale} up @param {boolean} wide @param {number} inset  Room at the ends of x.
- * @returns {Frame}
- */
-function makeFrame(across, up, wide, inset) {
-  const [width, height] = wide ? [1040, 330] : [500, 290];
-  const left = 32 + 6.6 * extent(up.ticks.map((tick) => tick.label.length))[1];
-  const box = { width, height, left, right: width - 12, top: 10, bottom: height - 44 };
-  const tenth = (/** @type {number} */ pixels) => Math.round(pixels * 10) / 10;
-  return {
-    ...box,
-    x: (value) => tenth(left + inset + across.share(value) * (box.right - left - 2 * inset)),
-    y: (value) => tenth(box.bottom - up.share(value) * (box.bottom - box.top)),
-  };
-}
-
-/** @param {Frame} frame @param {Scale} across @param {Scale} up @param {string} xTitle @param {string} yTitle */
-function drawAxes(frame, across, up, xTitle, yTitle) {
-  const { left, right, top, bottom, x, y } = frame;
-  const titled = (/** @type {string} */ title, /** @type {Scale} */ scale) =>
-    shorten(title, 30) + (scale.isLog ? ", log scale" : "");
-  const ticks = spacedTicks(across, right - left - 30);
-  return svg(
-    "g",
-    { class: "axes" },
-    svg("path", { class: "grid", d: up.ticks.map((tick) => `M${left} ${y(tick.value)}H${right}`).join("") }),
-    svg("path", { d: `M${left} ${bottom}H${right}` + ticks.map((tick) => `M${x(tick.value)} ${bottom}v4`).join("") }),
-    ...ticks.map((tick) => svg("text", { class: "x", x: x(tick.value), y: bottom + 18 }, tick.label)),
-    ...up.ticks.map((tick) => svg("text", { class: "end", x: left - 8, y: y(tick.value) + 4 }, tick.label)),
-    svg("text", { class: "title", x: (left + right) / 2, y: bottom + 38 }, titled(xTitle, across)),
-    svg("text", { class: "title", transform: `translate(12 ${(top + bottom) / 2})rotate(-90)` }, titled(yTitle, up)),
-  );
-}
+const MOST_FACETS = 24;
+const LEAST_FACET_WIDTH = 250;
 
 /**
  * One path for all the marks, in which those that would coincide come once.
@@ -62,9 +27,17 @@ function marks(className, parts) {
 }
 
 /**
- * Stale points are hollow.
- * @param {Frame} frame @param {Point[]} points @param {string} shape
+ * Stale marks are hollow.
+ * @param {string} className @param {Point[]} points @param {(point: Point) => string} draw
  */
+function pointMarks(className, points, draw) {
+  return [
+    marks(className, points.filter((point) => !point.stale).map(draw)),
+    marks(`${className} is-stale`, points.filter((point) => point.stale).map(draw)),
+  ];
+}
+
+/** @param {Frame} frame @param {Point[]} points @param {string} shape */
 function drawPoints({ x, y }, points, shape) {
   const at = (/** @type {Point} */ point) => `M${x(point.x)} ${y(point.y)}`;
   const whisker = (/** @type {Point} */ { x: value, spread }) =>
@@ -72,14 +45,7 @@ function drawPoints({ x, y }, points, shape) {
   const current = points.length > MOST_SHAPED_POINTS ? SPECK : shape;
   return [
     marks("whisker", points.flatMap(whisker)),
-    marks(
-      "point",
-      points.filter((point) => !point.stale).map((point) => at(point) + current),
-    ),
-    marks(
-      "point is-stale",
-      points.filter((point) => point.stale).map((point) => at(point) + shape),
-    ),
+    ...pointMarks("point", points, (point) => at(point) + (point.stale ? shape : current)),
   ];
 }
 
@@ -92,10 +58,7 @@ function drawLine({ x, y }, series) {
 /** @param {Frame} frame @param {Point[]} points @param {number} half  Of a bar's width, in pixels. */
 function drawBars({ x, y }, points, half) {
   const bar = (/** @type {Point} */ point) => `M${x(point.x) - half} ${y(0)}V${y(point.y)}h${2 * half}V${y(0)}z`;
-  return [
-    marks("bar", points.filter((point) => !point.stale).map(bar)),
-    marks("bar is-stale", points.filter((point) => point.stale).map(bar)),
-  ];
+  return pointMarks("bar", points, bar);
 }
 
 /**
@@ -111,154 +74,244 @@ function drawSamples({ x, y }, points, half) {
 }
 
 /**
- * Where x is a measurement, the axes that tell the points of a series apart. No line joins such points.
- * @param {Plot} plot
+ * The staircase that no point gets past.
+ * @param {Frame} frame @param {Point[]} all @param {Front} front
  */
-function scatterKeys({ sheet, x, series }) {
-  return isMeasured(x) && isContinuous(x) ? varyingAxes(sheet).filter((axis) => axis !== series) : [];
+function drawFront({ x, y }, all, { steps, rows }) {
+  const points = all.filter(({ row }) => rows.has(row)).sort((a, b) => a.x - b.x);
+  if (!steps || !points.length) return false;
+  const [first, last] = extent(all.map((point) => point.x)).map(x);
+  const step = (/** @type {Point} */ to) => (steps === "HV" ? `H${x(to.x)}V${y(to.y)}` : `V${y(to.y)}H${x(to.x)}`);
+  const path = `${y(points[0].y)}${points.map(step).join("")}`;
+  const className = points.some((point) => point.stale) ? "line is-stale" : "line";
+  return marks(className, [steps === "HV" ? `M${x(points[0].x)} ${path}H${last}` : `M${first} ${path}`]);
 }
 
 /**
- * A label that has no room is left out.
- * @param {Frame} frame @param {Column[]} keys @param {Point[]} points
+ * Places along the lines and whiskers of a picture, close enough together that no label fits between two.
+ * @param {SVGElement} picture
  */
-function drawLabels({ x, y }, keys, points) {
-  if (!keys.length || points.length > MOST_SHAPED_POINTS) return null;
-  const taken = points.map((point) => ({ x: x(point.x), y: y(point.y), half: 4 }));
-  const labels = points.map((point) => {
-    const text = shorten(keys.map((key) => textAt(key, point.row)).join(" · "), 24);
-    const half = text.length * 3.5;
-    const sides = [
-      [0, -13],
-      [0, 13],
-      [half + 10, 0],
-    ];
-    const place = sides
-      .map(([right, down]) => ({ x: x(point.x) + right, y: y(point.y) + down, half }))
-      .find((a) => taken.every((b) => Math.abs(a.x - b.x) > a.half + b.half + 5 || Math.abs(a.y - b.y) > 11));
-    if (place) taken.push(place);
-    return place && svg("text", { x: place.x, y: place.y + 4 }, text);
-  });
-  const note = `Points are labelled with their ${keys.map((key) => key.name).join(" · ")}.`;
-  return { picture: svg("g", { class: "labels" }, ...labels), note };
+function inkOf(picture) {
+  const paths = /** @type {NodeListOf<SVGPathElement>} */ (picture.querySelectorAll(".line, .whisker"));
+  return [...paths].flatMap((path) =>
+    Array.from({ length: path.getTotalLength() / 8 }, (_, i) => path.getPointAtLength(i * 8)),
+  );
 }
 
-/** @param {Plot} plot @param {Series[]} shown @param {number} total */
-function chartLegend(plot, shown, total) {
-  const key = (/** @type {Series} */ series, /** @type {number} */ i) =>
-    el(
-      "span",
-      "key",
-      svg(
-        "svg",
-        { class: `series-${i}`, viewBox: "-6 -6 12 12" },
-        svg("path", { class: "point", d: `M0 0${SHAPES[i]}` }),
-      ),
-      shorten(series.label, 40),
-    );
+/**
+ * Each label goes where it crosses the fewest lines. One that has no room among the points and labels is left out.
+ * @param {Frame} frame @param {Plot} plot @param {Series[]} shown @param {SVGElement} picture
+ */
+function drawLabels({ x, y, width, bottom }, plot, shown, picture) {
+  const points = labelledPoints(plot, shown);
+  if (!points.length) return [];
+  const taken = points.map((point) => ({ x: x(point.x), y: y(point.y), half: 4 }));
+  const ink = inkOf(picture);
+  const rows = points.map((point) => point.row);
+  const texts = labelRows(scatterKeys(plot), rows, Math.min(170, width / 3));
+  return points.flatMap((point, i) => {
+    const half = textWidth(texts[i]) / 2;
+    const crossings = (/** @type {{x: number, y: number}} */ a) =>
+      ink.filter((b) => Math.abs(a.x - b.x) < half + 3 && Math.abs(a.y - b.y) < 8).length;
+    const [place] = [-13, 13, 0]
+      .flatMap((down) =>
+        [0, half + 10, -half - 10].map((right) => ({ x: x(point.x) + right, y: y(point.y) + down, half })),
+      )
+      .filter((a) => a.x - half > 50 && a.x + half < width && a.y < bottom)
+      .filter((a) => taken.every((b) => Math.abs(a.x - b.x) > a.half + b.half + 5 || Math.abs(a.y - b.y) > 11))
+      .sort((a, b) => crossings(a) - crossings(b));
+    if (!place) return [];
+    taken.push(place);
+    const series = shown.findIndex((each) => each.points.includes(point));
+    return svg("text", { class: `series-${series}`, x: place.x, y: place.y + 4 }, texts[i]);
+  });
+}
+
+/** @param {Plot} plot @param {Series[]} shown @param {number} total @param {boolean} sideways */
+function chartLegend(plot, shown, total, sideways) {
+  const key = (/** @type {Series} */ series, /** @type {number} */ i) => {
+    const shape = svg("path", { class: "point", d: `M0 0${SHAPES[i]}`, ...(sideways && { transform: MIRROR }) });
+    return el("span", "key", svg("svg", { class: `series-${i}`, viewBox: "-6 -6 12 12" }, shape), series.label);
+  };
   const some = total > shown.length && el("span", "note", `${shown.length} of ${formatCount(total)} shown`);
   return (
     shown[0].label && el("div", "legend", plot.series && el("span", "note", plot.series.name), ...shown.map(key), some)
   );
 }
 
-/** @param {Plot} plot @param {Series[]} shown @param {boolean} withSamples @param {string} [ofLabels] */
-function chartNote(plot, shown, withSamples, ofLabels) {
-  const points = shown.flatMap((series) => series.points);
+/** @param {Plot} plot @param {Point[]} points @param {(string | false | undefined)[]} more */
+function chartNote(plot, points, ...more) {
   const counts = points.flatMap((point) => point.spread?.count ?? []);
   const [fewest, most] = extent(counts);
   const missing = plot.rows.filter(
-    (row) => (!isSound(plot.x, row) && isContinuous(plot.x)) || !plot.ys.some((y) => isSound(y, row)),
+    (row) => (!isSound(plot.x, row) && isContinuous(plot.x)) || !plot.ys.some((y) => isPlottable(plot, y, row)),
   );
-  const interval =
-    most < LEAST_FOR_INTERVAL ? "range" : fewest < LEAST_FOR_INTERVAL ? "95% interval or range" : "95% interval";
+  const intervals = [most >= LEAST_FOR_INTERVAL && "95% interval", fewest < LEAST_FOR_INTERVAL && "range"];
+  const runs = fewest < most ? `${fewest} to ${most}` : most;
   const notes = [
-    ofLabels,
-    counts.length && `Median and ${interval} of ${fewest < most ? `${fewest} to ` : ""}${most} runs.`,
-    withSamples && "Each faint dot is one run.",
-    points.some((point) => point.stale) && "Hollow points are stale.",
+    plot.front?.note,
+    counts.length && `Median and ${intervals.filter(Boolean).join(" or ")} of ${runs} runs.`,
+    ...more,
+    points.some((point) => point.stale) && "Hollow marks are stale.",
     missing.length && `Left out: ${counted(missing.length, "row")} with no result.`,
   ].filter(Boolean);
   return notes.length > 0 && el("p", "note", notes.join(" "));
 }
 
 /**
- * Rings and describes the point nearest to the pointer.
- * @param {SVGElement} chart @param {Frame} frame @param {Plot} plot @param {Point[]} points
+ * Left and right follow a series, and up and down go to another; the other way round in a sideways frame.
+ * @param {Frame} frame @param {Plot} plot @param {Series[]} shown @returns {Marks<Point>}
  */
-function followPointer(chart, frame, plot, points) {
-  const ring = svg("circle", { class: "ring", r: 7 });
-  const nearest = (/** @type {MouseEvent} */ event) => {
-    const bounds = chart.getBoundingClientRect();
-    const [x, y] = [event.clientX - bounds.left, event.clientY - bounds.top].map(
-      (at) => (at * frame.width) / bounds.width,
-    );
-    const distances = points.map((point) => Math.hypot(frame.x(point.x) - x, frame.y(point.y) - y));
-    const least = extent(distances)[0];
-    return least < REACH ? points[distances.indexOf(least)] : null;
+function chartMarks(frame, plot, shown) {
+  const points = pointsOf(shown);
+  /** @type {(point: Point) => [number, number]} */
+  const pixels = ({ x, y }) => (frame.sideways ? [frame.y(y), frame.x(x)] : [frame.x(x), frame.y(y)]);
+  const told = [plot.facet, plot.series, plot.x, ...(plot.about ?? [])].flatMap((column) => column ?? []);
+  return {
+    lines: () =>
+      frame.sideways
+        ? [...points].sort((a, b) => a.x - b.x).map((point) => [point])
+        : shown.map((series) => series.points).filter((line) => line.length),
+    at: (across, down) => {
+      const distances = points
+        .map(pixels)
+        .map(([x, y]) => Math.hypot(x - across * frame.width, y - down * frame.height));
+      const least = extent(distances)[0];
+      return least < REACH ? points[distances.indexOf(least)] : undefined;
+    },
+    place: (point) => [pixels(point)[0] / frame.width, pixels(point)[1] / frame.height],
+    describe: (point) => rowTooltip(plot.sheet, [...told, point.column], point.row),
+    open: (point) => plot.open?.(point.row),
   };
-  addTooltip(chart, (event) => {
-    const point = nearest(event);
-    ring.remove();
-    if (!point) return null;
-    ring.setAttribute("transform", `translate(${frame.x(point.x)} ${frame.y(point.y)})`);
-    chart.append(ring);
-    return rowTooltip(plot.sheet, [...(plot.series ? [plot.series] : []), plot.x, point.column], point.row);
-  });
-  chart.addEventListener("pointerleave", () => ring.remove());
-  chart.addEventListener("click", (event) => {
-    const point = nearest(event);
-    if (point) plot.open?.(point.row);
-  });
+}
+
+/** @typedef {"line" | "bars" | "samples"} Look */
+
+/** @param {Frame} frame @param {Plot} plot @param {Look} look @param {Series} series @param {string} shape */
+function drawSeries(frame, { front }, look, series, shape) {
+  const { points } = series;
+  if (front) {
+    const [ahead, behind] = [true, false].map((side) => points.filter(({ row }) => front.rows.has(row) === side));
+    return [
+      svg("g", { class: "behind" }, ...drawPoints(frame, behind, shape)),
+      !front.isShared && drawFront(frame, points, front),
+      ...drawPoints(frame, ahead, shape),
+    ];
+  }
+  const under = {
+    line: () => drawLine(frame, series),
+    bars: () => drawBars(frame, points, Math.min(64, frame.slot * 0.46)),
+    samples: () => drawSamples(frame, points, Math.min(28, frame.slot * 0.46)),
+  };
+  return [...under[look](), ...drawPoints(frame, points, shape)];
 }
 
 /**
- * Along names, the series stand side by side.
- * @param {Series[]} shown
+ * The points that get a label.
+ * @param {Plot} plot @param {Series[]} shown
  */
-function spreadOut(shown) {
-  shown.forEach((series, i) => series.points.forEach((point) => (point.x += ((i + 0.5) / shown.length - 0.5) * 0.7)));
+function labelledPoints(plot, shown) {
+  const points = pointsOf(shown).filter(({ row }) => plot.front?.rows.has(row) ?? true);
+  return scatterKeys(plot).length && points.length <= MOST_SHAPED_POINTS ? points : [];
 }
 
-/** @param {Plot} plot @param {boolean} wide */
-function chart(plot, wide) {
-  const all = allSeries(plot);
-  const shown = evenlyChosen(all, MOST_SERIES);
-  const points = shown.flatMap((series) => series.points);
-  if (!points.length) return el("p", "note", "There is no number to plot.");
-  const byName = !isContinuous(plot.x);
-  const withSamples = byName && points.some((point) => point.spread?.samples.length);
-  const withBars =
-    byName && !withSamples && shown.every((series) => stretchesOf(series).length || !series.points.length);
-  if (byName) spreadOut(shown);
-  const across = scaleAlongX(plot, points);
-  const values = valuesOf(points, withSamples);
-  const keys = scatterKeys(plot);
-  const up = keys.length ? scatterScale(values) : valueScale(withBars ? [0, ...values] : values, across.isLog);
-  const frame = makeFrame(across, up, wide, byName ? 0 : 16);
-  const half = Math.min(withBars ? 64 : 28, ((frame.right - frame.left) / across.ticks.length / shown.length) * 0.32);
-  const under = (/** @type {Series} */ series) => {
-    if (byName) return (withBars ? drawBars : drawSamples)(frame, series.points, half);
-    return keys.length ? [] : drawLine(frame, series);
-  };
-  const ofPivot = plot.ys.every((y) => y.inPivot) && plot.sheet.caption?.split(" by ")[0];
-  const yTitle = ofPivot || plot.ys.map(columnTitle).join(", ");
-  const labels = drawLabels(frame, keys, points);
+/** @param {Frame} frame @param {Plot} plot @param {Look} look @param {Series[]} shown @param {string} label */
+function drawPanel(frame, plot, look, shown, label) {
+  const groups = shown.map((series, i) =>
+    svg("g", { class: `series-${i}` }, ...drawSeries(frame, plot, look, series, SHAPES[i])),
+  );
   const picture = svg(
     "svg",
-    {
-      class: "chart",
-      viewBox: `0 0 ${frame.width} ${frame.height}`,
-      role: "img",
-      "aria-label": `${yTitle} by ${plot.x.name}`,
-    },
-    drawAxes(frame, across, up, columnTitle(plot.x), yTitle),
-    ...shown.map((series, i) =>
-      svg("g", { class: `series-${i}` }, ...under(series), ...drawPoints(frame, series.points, SHAPES[i])),
-    ),
-    labels?.picture,
+    { class: "chart", viewBox: `0 0 ${frame.width} ${frame.height}` },
+    frame.axes,
+    plot.front?.isShared && drawFront(frame, pointsOf(shown), plot.front),
+    svg("g", frame.sideways ? { transform: MIRROR } : {}, ...groups),
   );
-  followPointer(picture, frame, plot, points);
-  const note = chartNote(plot, shown, withSamples, labels?.note);
-  return el("figure", "", chartLegend(plot, shown, all.length), picture, note);
+  picture.append(svg("g", { class: "labels" }, ...drawLabels(frame, plot, shown, picture)));
+  makeExplorable(picture, label, chartMarks(frame, plot, shown));
+  return picture;
+}
+
+/**
+ * One for each value of the facet, or else one without a title.
+ * @param {Plot} plot @param {Series[]} shown
+ */
+function panelsOf({ facet, rows }, shown) {
+  if (!facet) return { total: 1, panels: [{ title: "", shown }] };
+  const codes = codesIn(facet, rows);
+  const panels = evenlyChosen(codes, MOST_FACETS).map((code) => ({
+    title: `${facet.name} = ${entryText(facet.distinct[code]) || "none"}`,
+    shown: shown.map((series) => partOf(series, (row) => facet.codes[row] === code)),
+  }));
+  return { total: codes.length, panels };
+}
+
+/** @param {Plot} plot @param {Series[]} parts @returns {Look} */
+function chooseLook(plot, parts) {
+  if (isContinuous(plot.x)) return "line";
+  const repeated = parts.some((series) => series.points.some((point) => point.spread?.samples.length));
+  const crowded = parts.some((series) => series.points.length && !stretchesOf(series).length);
+  if (repeated || crowded) return "samples";
+  return plot.x.versions ? "line" : "bars";
+}
+
+/** @param {Plot} plot @param {Look} look @param {Point[]} points @param {number} seriesCount @returns {Scales} */
+function chooseScales(plot, look, points, seriesCount) {
+  const across = scaleAlongX(plot, points);
+  const values = valuesOf(points, look === "samples").concat(look === "bars" ? [0] : []);
+  const up = scatterKeys(plot).length || plot.front ? scatterScale(values) : valueScale(values, across.isLog);
+  const ofPivot = plot.ys.every((y) => y.inPivot) && plot.sheet.caption?.split(" by ")[0];
+  return {
+    across,
+    up,
+    xTitle: columnTitle(plot.x),
+    yTitle: ofPivot || columnTitle({ ...plot.ys[0], name: plot.ys.map((y) => y.name).join(", ") }),
+    seriesCount,
+  };
+}
+
+/** @param {Plot} plot */
+function chart(plot) {
+  const all = allSeries(plot);
+  const shown = evenlyChosen(all, MOST_SERIES);
+  const points = pointsOf(shown);
+  if (!points.length) return el("p", "note", "There is no number to plot.");
+  const { total, panels } = panelsOf(plot, shown);
+  const look = chooseLook(
+    plot,
+    panels.flatMap((panel) => panel.shown),
+  );
+  if (look !== "line")
+    shown.forEach((series, i) => {
+      for (const point of series.points) point.x += ((i + 0.5) / shown.length - 0.5) * SHARE_OF_A_NAME;
+    });
+  const scales = chooseScales(plot, look, points, shown.length);
+  const scalesOf = (/** @type {Series[]} */ own) =>
+    plot.front?.ownScales && pointsOf(own).length ? chooseScales(plot, look, pointsOf(own), shown.length) : scales;
+  const labelled = panels.some((panel) => labelledPoints(plot, panel.shown).length);
+  const keyNames = scatterKeys(plot).map((key) => key.name);
+  const draw = (/** @type {number} */ width) => {
+    const lines = Math.ceil(panels.length / Math.max(1, Math.floor(width / LEAST_FACET_WIDTH)));
+    const abreast = Math.ceil(panels.length / lines);
+    const frames = panels.map((panel) =>
+      makeFrame(scalesOf(panel.shown), Math.floor(width / abreast) - (abreast > 1 ? 12 : 0)),
+    );
+    const pictures = panels.map(({ title, shown: own }, i) => {
+      const picture = drawPanel(frames[i], plot, look, own, `${scales.yTitle} by ${plot.x.name} ${title}`.trim());
+      return el("div", "", title && el("h4", "", title), picture);
+    });
+    const grid = el("div", "panels", ...pictures);
+    grid.style.setProperty("--columns", String(abreast));
+    const note = chartNote(
+      plot,
+      points,
+      labelled && `Points are labelled with their ${keyNames.join(" · ")}.`,
+      look === "samples" && points.some((point) => point.spread?.samples.length) && "Each faint dot is one run.",
+      frames[0].lacksNames && `Not every ${plot.x.name} has room for a label.`,
+      plot.front?.ownScales && total > 1 && "Each chart has its own scales.",
+      total > panels.length && `${panels.length} of ${formatCount(total)} values of ${plot.facet?.name} are shown.`,
+    );
+    return [chartLegend(plot, shown, all.length, frames[0].sideways), grid, note];
+  };
+  return el("figure", "", fitted(draw));
 }

@@ -1,21 +1,21 @@
 // @ts-check
 // Comparisons: each ratio with its interval, against the line at 1.
 
-/** @typedef {{sheet: Sheet, keys: Column[], ratio: Column, low: Column, high: Column}} Comparison */
+/** @typedef {{sheet: Sheet, keys: Column[], ratio: Column, low: Column, high: Column, words: string[]}} Comparison */
 
 const RATIO_SCALE = 3;
 const MOST_FOREST_ROWS = 30;
 
 /**
  * Null if the report has dropped or renamed a column that is needed.
- * @param {Sheet} sheet @returns {?Comparison}
+ * @param {Sheet} sheet @param {string[]} words  What each row amounts to. @returns {?Comparison}
  */
-function readComparison(sheet) {
+function readComparison(sheet, words) {
   const [ratio, low, high] = ["ratio", "low", "high"].map((name) =>
     sheet.columns.find((column) => column.scale === RATIO_SCALE && column.name.replace(/^(compare_)+/, "") === name),
   );
-  const keys = sheet.columns.filter((column) => column.role === "axis" || column.role === "other");
-  return ratio && low && high ? { sheet, keys, ratio, low, high } : null;
+  const keys = sheet.columns.filter((column) => ["axis", "target", "other"].includes(column.role));
+  return ratio && low && high ? { sheet, keys, ratio, low, high, words } : null;
 }
 
 /** @param {number} ratio */
@@ -24,11 +24,12 @@ function formatRatio(ratio) {
 }
 
 /** @param {Comparison} comparison @param {number} row */
-function describeInterval({ sheet, low, high }, row) {
+function describeInterval({ sheet, ratio, low, high }, row) {
   const pairs = textOfRole(sheet, "pairs", row);
   const from = pairs && `, from ${counted(Number(pairs), "pair")}`;
   if (entryAt(low, row) === null) return `no interval${from}; it takes ${LEAST_FOR_INTERVAL}`;
-  return `95% interval ${formatRatio(numberAt(low, row))} to ${formatRatio(numberAt(high, row))}${from}`;
+  const [ratioText, lowText, highText] = [ratio, low, high].map((column) => formatRatio(numberAt(column, row)));
+  return `${ratioText} the baseline; 95% interval ${lowText} to ${highText}${from}`;
 }
 
 /**
@@ -44,72 +45,87 @@ function forestRows({ sheet, ratio }) {
 }
 
 /**
- * @param {Comparison} comparison @param {number} row @param {(value: number) => number} x @param {number} y
- * @param {Box} box
+ * Each row's label and words stand beside its mark, or above it where they would leave it too little room.
+ * @param {Comparison} comparison @param {number[]} rows @param {number} width
  */
-function forestLine(comparison, row, x, y, box) {
-  const { sheet, keys, ratio, low, high } = comparison;
-  const verdict = textOfRole(sheet, "verdict", row);
-  const stale = sheet.states[row] >= STALE;
-  const [from, to] = [low, high].map((end) => Math.min(box.right, Math.max(box.left, x(numberAt(end, row)))));
-  const line = svg(
+function forestLayout({ sheet, keys, words }, rows, width) {
+  const says = rows.map((row) => words[row] + (sheet.states[row] >= STALE ? " (stale)" : ""));
+  const telling = keys.filter((key) => rows.length === 1 || codesIn(key, rows).length > 1);
+  const labelsIn = (/** @type {number} */ room) => labelRows(telling, rows, room, true);
+  const right = width - widest(says) - 24;
+  const beside = labelsIn(width * 0.45);
+  const left = widest(beside) + 24;
+  if (right - left > 300) return { labels: beside, says, left, right, above: false };
+  const labels = widest(labelsIn(width)) <= width ? labelsIn(width) : labelRows(telling, rows, width);
+  return { labels, says, left: 20, right: width - 20, above: true };
+}
+
+/** @param {Comparison} comparison @param {number[]} rows @param {number} width */
+function drawForest(comparison, rows, width) {
+  const { sheet, ratio, low, high } = comparison;
+  const { labels, says, left, right, above } = forestLayout(comparison, rows, width);
+  const ends = rows.flatMap((row) => [ratio, low, high].map((column) => numberAt(column, row)));
+  const [least, most] = extent([0.98, 1.02, ...ends.filter(Number.isFinite)]);
+  const scale = scatterScale([least, most]);
+  const [top, band] = [22, above ? 58 : 28];
+  const bottom = top + band * rows.length;
+  const height = bottom + 44;
+  const x = (/** @type {number} */ value) => clamp(left + scale.share(value) * (right - left), left, right);
+  const y = (/** @type {number} */ i) => top + band * (i + 1) - 14;
+  const ticks = spacedTicks(
+    { ...scale, ticks: scale.ticks.map((t) => ({ ...t, label: `${t.label}×` })) },
+    right - left,
+  );
+  const axes = svg(
     "g",
-    { class: verdict === "better" ? "passed" : verdict === "worse" ? "failed" : "pending" },
-    svg("rect", { class: "reach", x: 0, y: y - 14, width: box.width, height: 28 }),
-    svg("text", { class: "end label", x: box.left - 16, y: y + 4 }, shorten(describeRow(keys, row), 44)),
-    from <= to && svg("path", { class: "whisker", d: `M${from} ${y - 5}v10m0-5H${to}m0-5v10` }),
-    svg("circle", { class: stale ? "point is-stale" : "point", cx: x(numberAt(ratio, row)), cy: y, r: 5 }),
+    { class: "axes" },
+    svg("path", { class: "grid", d: ticks.map((tick) => `M${x(tick.value)} ${top}V${bottom}`).join("") }),
+    svg("path", { class: "unity", d: `M${x(1)} ${top - 4}V${bottom}` }),
+    svg("text", { x: clamp(x(1), 28, width - 28), y: 12 }, "baseline"),
+    ...ticks.map((tick) => svg("text", { x: x(tick.value), y: bottom + 16 }, tick.label)),
     svg(
       "text",
-      { class: "start label", x: box.right + 20, y: y + 4 },
-      `${formatRatio(numberAt(ratio, row))} ${verdict}${stale ? " (stale)" : ""}`,
+      { class: "title", x: (left + right) / 2, y: bottom + 37 },
+      axisTitle("ratio, with its 95% interval", scale, width),
     ),
   );
-  addTooltip(line, () => rowTooltip(sheet, tableColumns(sheet), row));
-  return line;
+  const lines = rows.map((row, i) => {
+    const [from, at, to] = [low, ratio, high].map((column) => x(numberAt(column, row)));
+    const labelAt = above
+      ? { class: "start label", x: 0, y: y(i) - 27 }
+      : { class: "end label", x: left - 16, y: y(i) + 4 };
+    const saysAt = above ? { x: 0, y: y(i) - 11 } : { x: right + 20, y: y(i) + 4 };
+    return svg(
+      "g",
+      { class: stateClass(verdictState(textOfRole(sheet, "verdict", row))) },
+      svg("text", labelAt, labels[i]),
+      from <= to && svg("path", { class: "whisker", d: `M${from} ${y(i) - 5}v10m0-5H${to}m0-5v10` }),
+      svg("circle", { class: sheet.states[row] >= STALE ? "point is-stale" : "point", cx: at, cy: y(i), r: 5 }),
+      svg("text", { class: "start says", ...saysAt }, says[i]),
+    );
+  });
+  const picture = svg("svg", { class: "chart forest", viewBox: `0 0 ${width} ${height}` }, axes, ...lines);
+  makeExplorable(picture, "Ratios to the baseline", {
+    lines: () => rows.map((_, i) => [i]),
+    at: (_, down) => [...rows.keys()][Math.floor((down * height - top) / band)],
+    place: (i) => [x(numberAt(ratio, rows[i])) / width, y(i) / height],
+    describe: (i) => rowTooltip(sheet, tableColumns(sheet), rows[i]),
+    open: () => {},
+  });
+  return picture;
 }
 
 /** @param {Comparison} comparison */
 function forestPlot(comparison) {
-  const { sheet, keys, ratio, low, high } = comparison;
+  const { sheet, low } = comparison;
   const rows = forestRows(comparison);
   if (!rows.length) return null;
-  const ends = rows.flatMap((row) => [ratio, low, high].map((column) => numberAt(column, row)));
-  const scale = linearScale(...extent([0.98, 1.02, ...ends.filter(Number.isFinite)]));
-  const left = 30 + 7 * Math.min(44, extent(rows.map((row) => describeRow(keys, row).length))[1]);
-  const bottom = 30 + 28 * rows.length;
-  const box = { width: 1040, height: bottom + 44, left, right: 860, top: 18, bottom };
-  const x = (/** @type {number} */ value) => left + scale.share(value) * (box.right - left);
-  const axes = svg(
-    "g",
-    { class: "axes" },
-    svg("path", { class: "grid", d: scale.ticks.map((tick) => `M${x(tick.value)} ${box.top}V${bottom}`).join("") }),
-    svg("path", { class: "unity", d: `M${x(1)} ${box.top}V${bottom}` }),
-    svg("text", { x: x(1), y: 12 }, "baseline"),
-    ...scale.ticks.map((tick) => svg("text", { x: x(tick.value), y: bottom + 16 }, `${tick.label}×`)),
-    svg(
-      "text",
-      { class: "title", x: (left + box.right) / 2, y: bottom + 37 },
-      "ratio to the baseline, with its 95% interval",
-    ),
-  );
-  const lines = rows.map((row, i) => forestLine(comparison, row, x, 38 + 28 * i, box));
-  const picture = svg(
-    "svg",
-    {
-      class: "chart forest",
-      viewBox: `0 0 ${box.width} ${box.height}`,
-      role: "img",
-      "aria-label": "Ratios to the baseline",
-    },
-    axes,
-    ...lines,
-  );
   const some =
     rows.length < sheet.rows.length &&
     el("p", "note", `The plot has ${rows.length} of ${counted(sheet.rows.length, "comparison")}; the table has all.`);
   const bare =
     rows.some((row) => entryAt(low, row) === null) &&
     el("p", "note", `A ratio has no interval, and so no verdict, until it has ${LEAST_FOR_INTERVAL} pairs.`);
-  return el("figure", "", el("div", "scroll", picture), bare, some);
+  const picture = fitted((width) => [drawForest(comparison, rows, width)]);
+  return el("figure", "", picture, bare, some);
 }

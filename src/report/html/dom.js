@@ -10,6 +10,20 @@ function fill(parent, ...children) {
 }
 
 /**
+ * As `fill`. If the focus was within, it goes to what has the same place and kind among the new content.
+ * @param {Element} parent @param {Child[]} children
+ */
+function refill(parent, ...children) {
+  const focused = document.activeElement;
+  const alike = () => [...parent.querySelectorAll(focused?.localName ?? "")];
+  const place = focused && parent.contains(focused) ? alike().indexOf(focused) : -1;
+  fill(parent, ...children);
+  if (place < 0) return;
+  const heir = /** @type {HTMLElement | undefined} */ (alike()[place]);
+  if (heir) Object.assign(heir, { tabIndex: 0 }).focus({ preventScroll: true });
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag @param {string} className @param {Child[]} children
  */
@@ -38,7 +52,7 @@ function button(label, act, className = "") {
 /** @param {string} label @param {string[]} options @param {number} chosen @param {(index: number) => void} choose */
 function chooser(label, options, chosen, choose) {
   const select = el("select");
-  for (const option of options) select.append(el("option", "", shorten(option, 60)));
+  for (const option of shortenApart(options, Math.min(400, innerWidth / 2))) select.append(el("option", "", option));
   select.selectedIndex = chosen;
   select.addEventListener("change", () => choose(select.selectedIndex));
   return el("label", "chooser", el("span", "", label), select);
@@ -72,60 +86,48 @@ function card(title, note, ...children) {
   return el("div", "card", el("h3", "", title, note && el("span", "note", note)), ...children);
 }
 
-/**
- * Lets the pointer, or Enter, choose an element.
- * @param {HTMLElement} node @param {() => void} act
- */
-function makeChoosable(node, act) {
-  node.tabIndex = 0;
-  node.classList.add("choosable");
-  node.addEventListener("click", () => String(getSelection()) || act());
-  node.addEventListener("keyup", (event) => event.key === "Enter" && event.target === node && act());
-}
-
 const tooltip = el("div", "tooltip");
+tooltip.setAttribute("role", "status");
 
-/** @param {Element} node @param {(event: MouseEvent) => ?Node} describe  What is under the pointer. */
-function addTooltip(node, describe) {
-  node.addEventListener("pointerleave", () => tooltip.remove());
-  node.addEventListener("pointermove", (event) => {
-    const pointer = /** @type {MouseEvent} */ (event);
-    const content = describe(pointer);
-    if (!content) return tooltip.remove();
-    fill(tooltip, content);
-    document.body.append(tooltip);
-    const place = (/** @type {number} */ at, /** @type {number} */ size, /** @type {number} */ room) =>
-      `${at + 14 + size < room ? at + 14 : Math.max(0, at - 14 - size)}px`;
-    tooltip.style.left = place(pointer.clientX, tooltip.offsetWidth, document.documentElement.clientWidth);
-    tooltip.style.top = place(pointer.clientY, tooltip.offsetHeight, innerHeight);
-  });
+/** @param {Node} content @param {number} x  A place in the window. @param {number} y */
+function showTooltip(content, x, y) {
+  const place = (/** @type {number} */ at, /** @type {number} */ size, /** @type {number} */ room) =>
+    at + 14 + size < room ? at + 14 : Math.max(0, at - 14 - size);
+  if (!tooltip.isConnected) document.body.append(tooltip);
+  tooltip.style.left = "0";
+  fill(tooltip, content);
+  tooltip.style.left = `${scrollX + place(x, tooltip.offsetWidth, document.documentElement.clientWidth)}px`;
+  tooltip.style.top = `${scrollY + place(y, tooltip.offsetHeight, Math.max(innerHeight, y))}px`;
 }
 
-/** @param {string} title @param {Child[]} children */
+function hideTooltip() {
+  tooltip.remove();
+  ring.remove();
+}
+
+/** @param {HTMLElement} node @param {() => Node} describe */
+function addTooltip(node, describe) {
+  node.addEventListener("pointermove", (event) => showTooltip(describe(), event.clientX, event.clientY));
+  node.addEventListener("focus", () => {
+    const { left, bottom } = node.getBoundingClientRect();
+    if (node.matches(":focus-visible")) showTooltip(describe(), left, bottom - 10);
+  });
+  node.addEventListener("pointerleave", hideTooltip);
+  node.addEventListener("blur", hideTooltip);
+}
+
+/**
+ * When it closes, the browser gives the focus back.
+ * @param {string} title @param {Child[]} children
+ */
 function showDialog(title, ...children) {
   const dialog = el("dialog");
   const close = button("Close", () => dialog.close());
   dialog.append(el("div", "dialog-body", el("header", "", el("h2", "", title), close), ...children));
+  dialog.setAttribute("aria-label", title);
   dialog.addEventListener("close", () => dialog.remove());
   dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-  tooltip.remove();
+  hideTooltip();
   document.body.append(dialog);
   dialog.showModal();
-}
-
-/**
- * Buttons that turn the pages of a list; empty if there is only one page.
- * @param {number} total @param {number} size @param {number} page @param {(page: number) => void} turn
- */
-function pager(total, size, page, turn) {
-  const last = Math.ceil(total / size) - 1;
-  const step = (/** @type {string} */ label, /** @type {number} */ to) =>
-    Object.assign(
-      button(label, () => turn(to)),
-      { disabled: to === page || to < 0 || to > last },
-    );
-  const place = `${formatCount(page * size + 1)}–${formatCount(Math.min(total, (page + 1) * size))}`;
-  if (last < 1) return el("div", "pager");
-  const steps = [step("First", 0), step("Previous", page - 1), step("Next", page + 1), step("Last", last)];
-  return el("div", "pager", el("span", "", `${place} of ${formatCount(total)}`), ...steps);
 }

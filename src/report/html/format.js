@@ -52,6 +52,11 @@ function extent(numbers) {
   return [numbers.reduce((a, b) => Math.min(a, b), Infinity), numbers.reduce((a, b) => Math.max(a, b), -Infinity)];
 }
 
+/** @param {number} number @param {number} least @param {number} most */
+function clamp(number, least, most) {
+  return Math.max(least, Math.min(most, number));
+}
+
 /** @param {number} seconds */
 function formatDuration(seconds) {
   const whole = Math.round(seconds);

@@ -2,11 +2,11 @@
 // Cells laid out in two dimensions: the status grid and the heat map. A small one is a table, a large one a canvas.
 
 /**
+ * @typedef {{axes: Column[], rows: number[]}} Side  With a row of the sheet for each of its places.
+ *
  * @typedef {object} Matrix
- * @property {string} acrossName
- * @property {string} downName
- * @property {string[]} across  Labels.
- * @property {string[]} down
+ * @property {Side} across
+ * @property {Side} down
  * @property {Map<number, number>} rowAt  From a place, counted along the lines, to a row of the sheet.
  *
  * @typedef {object} Painter
@@ -40,17 +40,11 @@ function rampColour(share) {
 
 /** @param {number[]} rows @param {Column[]} across @param {Column[]} down @returns {Matrix} */
 function makeMatrix(rows, across, down) {
-  const [columns, lines] = [across, down].map((axes) => [
-    ...groupBy(rows, (row) => axes.map((axis) => axis.codes[row]).join()).values(),
-  ]);
+  const [columns, lines] = [groupsOf(rows, across), groupsOf(rows, down)];
   const places = new Map(columns.flatMap((group, i) => group.map((row) => /** @type {const} */ ([row, i]))));
-  const label = (/** @type {Column[]} */ axes, /** @type {number[]} */ [row]) =>
-    axes.map((axis) => textAt(axis, row) || "–").join(" · ");
   return {
-    acrossName: across.map((axis) => axis.name).join(" · "),
-    downName: down.map((axis) => axis.name).join(" · "),
-    across: columns.map((group) => label(across, group)),
-    down: lines.map((group) => label(down, group)),
+    across: { axes: across, rows: columns.map((group) => group[0]) },
+    down: { axes: down, rows: lines.map((group) => group[0]) },
     rowAt: new Map(
       lines.flatMap((group, i) =>
         group.map((row) => /** @type {const} */ ([i * columns.length + (places.get(row) ?? 0), row])),
@@ -65,13 +59,65 @@ function makeMatrix(rows, across, down) {
  */
 function wrappedMatrix(rows) {
   const width = Math.max(50, Math.ceil(Math.sqrt(rows.length * 3)));
-  const [across, down] = [width, Math.ceil(rows.length / width)].map((count) => Array(count).fill(""));
-  return { acrossName: "", downName: "", across, down, rowAt: new Map(rows.entries()) };
+  const [across, down] = [width, Math.ceil(rows.length / width)].map((count) => ({
+    axes: [],
+    rows: rows.slice(0, count),
+  }));
+  return { across, down, rowAt: new Map(rows.entries()) };
+}
+
+/** @param {Side} side */
+function sideName(side) {
+  return side.axes.map((axis) => axis.name).join(" · ");
 }
 
 /** @param {Matrix} matrix */
-function fitsTiles(matrix) {
-  return matrix.across.length <= MOST_TILES_ACROSS && matrix.down.length <= MOST_TILES_DOWN;
+function fitsTiles({ across, down }) {
+  return across.rows.length <= MOST_TILES_ACROSS && down.rows.length <= MOST_TILES_DOWN;
+}
+
+/**
+ * For each line, the row of the sheet at each place.
+ * @param {Matrix} matrix
+ */
+function matrixLines({ across, down, rowAt }) {
+  return down.rows.map((_, i) => across.rows.map((_, j) => rowAt.get(i * across.rows.length + j)));
+}
+
+/**
+ * Columns that have no room go on in a further table below.
+ * @param {Matrix} matrix @param {HTMLElement[][]} tiles @param {number} width
+ */
+function tileParts({ across, down }, tiles, width) {
+  const headings = (/** @type {Side} */ { axes, rows }, /** @type {number} */ room) =>
+    labelRows(axes, rows, room).map((label, i) => ({ label, title: describeRow(axes, rows[i]) }));
+  const heading = (/** @type {{label: string, title: string}} */ { label, title }) =>
+    Object.assign(el("th", "", label), { title });
+  const [above, beside] = [
+    headings(across, Math.max(140, width / across.rows.length)),
+    headings(down, Math.max(240, width * 0.36)),
+  ];
+  const need = (/** @type {string[]} */ texts) => widest(texts) * 1.15 + 16;
+  const margin = Math.min(width * 0.42, need([sideName(down), ...beside.map(({ label }) => label)]));
+  const least = Math.max(
+    need(tiles.flat().map((tile) => tile.textContent ?? "")),
+    Math.min(90, need(above.map(({ label }) => label))),
+  );
+  const parts = Math.ceil(above.length / Math.max(1, Math.floor((width - margin) / least)));
+  const size = Math.ceil(above.length / parts);
+  return Array.from({ length: Math.ceil(above.length / size) }, (_, part) => {
+    const [from, to] = [part * size, Math.min(above.length, (part + 1) * size)];
+    const corner = el("th");
+    corner.style.width = `${(100 * margin) / width}%`;
+    const head = el(
+      "thead",
+      "",
+      el("tr", "", corner, Object.assign(el("th", "note", sideName(across)), { colSpan: to - from })),
+      el("tr", "", el("th", "note", sideName(down)), ...above.slice(from, to).map(heading)),
+    );
+    const lines = tiles.map((line, i) => el("tr", "", heading(beside[i]), ...line.slice(from, to)));
+    return el("table", "matrix", head, el("tbody", "", ...lines));
+  });
 }
 
 /** @param {Matrix} matrix @param {Painter} painter */
@@ -83,20 +129,10 @@ function tileTable(matrix, painter) {
     makeChoosable(node, () => painter.open(row));
     return node;
   };
-  const heading = (/** @type {string} */ label) => Object.assign(el("th", "", shorten(label, 32)), { title: label });
-  const lines = matrix.down.map((label, i) =>
-    el("tr", "", heading(label), ...matrix.across.map((_, j) => tile(matrix.rowAt.get(i * matrix.across.length + j)))),
-  );
-  const name = Object.assign(el("th", "note", matrix.acrossName), { colSpan: matrix.across.length });
-  const head = el(
-    "thead",
-    "",
-    el("tr", "", el("th"), name),
-    el("tr", "", el("th", "note", matrix.downName), ...matrix.across.map(heading)),
-  );
-  const table = el("table", "matrix", head, el("tbody", "", ...lines));
-  table.style.setProperty("--columns", String(matrix.across.length));
-  return el("div", "scroll", table);
+  const tiles = matrixLines(matrix).map((line) => line.map(tile));
+  const holder = fitted((width) => tileParts(matrix, tiles, width));
+  oneStop(holder, () => tiles.map((line) => line.filter((node) => node.matches(".choosable"))))();
+  return holder;
 }
 
 /**
@@ -104,8 +140,8 @@ function tileTable(matrix, painter) {
  * @param {number} tall
  */
 function paintCanvas(matrix, painter, wide, tall) {
-  const count = matrix.across.length;
-  const canvas = Object.assign(el("canvas"), { width: count * wide, height: matrix.down.length * tall });
+  const count = matrix.across.rows.length;
+  const canvas = Object.assign(el("canvas"), { width: count * wide, height: matrix.down.rows.length * tall });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const gap = Number(Math.min(wide, tall) > 5);
   const paint = (/** @type {number} */ row, /** @type {number} */ place, /** @type {number} */ grow) => {
@@ -120,36 +156,26 @@ function paintCanvas(matrix, painter, wide, tall) {
 
 /** @param {Matrix} matrix @param {Painter} painter */
 function tileCanvas(matrix, painter) {
-  const wide = Math.max(1, Math.round(CANVAS_WIDTH / matrix.across.length));
-  const tall = Math.max(1, Math.min(matrix.downName ? 24 : wide, Math.round(420 / matrix.down.length)));
+  const [count, lineCount] = [matrix.across.rows.length, matrix.down.rows.length];
+  const wide = Math.max(1, Math.round(CANVAS_WIDTH / count));
+  const tall = clamp(Math.round(420 / lineCount), 1, matrix.down.axes.length ? 24 : wide);
   const canvas = paintCanvas(matrix, painter, wide, tall);
-  const rowUnder = (/** @type {MouseEvent} */ event) => {
-    const bounds = canvas.getBoundingClientRect();
-    const line = Math.floor(((event.clientY - bounds.top) / bounds.height) * matrix.down.length);
-    const column = Math.floor(((event.clientX - bounds.left) / bounds.width) * matrix.across.length);
-    return matrix.rowAt.get(line * matrix.across.length + column);
+  const rowAt = (/** @type {number} */ place) => matrix.rowAt.get(place) ?? 0;
+  makeExplorable(canvas, "A map of the cells", {
+    lines: () => [...groupBy([...matrix.rowAt.keys()], (place) => Math.floor(place / count)).values()],
+    at: (across, down) => {
+      const place = Math.floor(down * lineCount) * count + Math.floor(across * count);
+      return matrix.rowAt.has(place) ? place : undefined;
+    },
+    place: (place) => [((place % count) + 0.5) / count, (Math.floor(place / count) + 0.5) / lineCount],
+    describe: (place) => painter.describe(rowAt(place)),
+    open: (place) => painter.open(rowAt(place)),
+  });
+  const ends = (/** @type {string} */ className, /** @type {Side} */ side) => {
+    const [first, last] = labelRows(side.axes, [side.rows[0], side.rows[side.rows.length - 1]], 100);
+    return el("div", `note ${className}`, ...[first, sideName(side), last].map((text) => el("span", "", text)));
   };
-  addTooltip(canvas, (event) => {
-    const row = rowUnder(event);
-    return row === undefined ? null : painter.describe(row);
-  });
-  canvas.addEventListener("click", (event) => {
-    const row = rowUnder(event);
-    if (row !== undefined) painter.open(row);
-  });
-  const side = (/** @type {string} */ className, /** @type {string} */ name, /** @type {string[]} */ labels) =>
-    el(
-      "div",
-      `note ${className}`,
-      ...[labels[0], name, labels[labels.length - 1]].map((text) => el("span", "", shorten(text, 16))),
-    );
-  return el(
-    "div",
-    "canvas",
-    side("down", matrix.downName, matrix.down),
-    canvas,
-    side("across", matrix.acrossName, matrix.across),
-  );
+  return el("div", "canvas", ends("down", matrix.down), canvas, ends("across", matrix.across));
 }
 
 /**
@@ -157,13 +183,13 @@ function tileCanvas(matrix, painter) {
  * @param {Matrix} matrix
  */
 function fitsCanvas(matrix) {
-  return matrix.across.length <= 2 * CANVAS_WIDTH && matrix.down.length <= CANVAS_WIDTH;
+  return matrix.across.rows.length <= 2 * CANVAS_WIDTH && matrix.down.rows.length <= CANVAS_WIDTH;
 }
 
 /** @param {Sheet} cells @param {number} row @param {boolean} withText */
 function statusTile(cells, row, withText) {
   const state = cells.states[row];
-  const text = withText && state % STALE !== PASSED ? shorten(textOfRole(cells, "status", row), 12) : "";
+  const text = withText && state % STALE !== PASSED ? textOfRole(cells, "status", row) : "";
   return el("td", `tile ${stateClass(state)}`, stateBadge(state, text));
 }
 
@@ -175,23 +201,19 @@ function statusGrid(cells, open) {
   const axes = varyingAxes(cells);
   const fitting = axes.filter((axis) => axis.distinct.length <= MOST_TILES_ACROSS);
   const across = fitting.sort((a, b) => a.distinct.length - b.distinct.length).slice(-1);
-  const small = cells.rows.length <= MOST_TILES_ACROSS * MOST_TILES_DOWN;
-  const matrix = small
-    ? makeMatrix(
-        cells.rows,
-        across,
-        axes.filter((axis) => axis !== across[0]),
-      )
-    : null;
+  const down = axes.filter((axis) => axis !== across[0]);
+  const matrix = cells.rows.length <= MOST_TILES_ACROSS * MOST_TILES_DOWN && makeMatrix(cells.rows, across, down);
+  const wordsFit = (across[0]?.distinct.length ?? 0) * 75 <= Math.min(innerWidth, 1130) - 190;
   /** @type {Painter} */
   const painter = {
-    tile: (row) => statusTile(cells, row, (across[0]?.distinct.length ?? 0) <= 12),
+    tile: (row) => statusTile(cells, row, wordsFit),
     colour: (row) => CANVAS_COLOURS[cells.states[row] % STALE] + (cells.states[row] >= STALE ? "55" : ""),
     standsOut: (row) => cells.states[row] === FAILED,
     describe: (row) => rowTooltip(cells, columnsOf(cells, "value"), row),
     open,
   };
-  if (matrix && fitsTiles(matrix) && matrix.rowAt.size === cells.rows.length) return tileTable(matrix, painter);
+  const isDense = matrix && matrix.across.rows.length * matrix.down.rows.length <= 3 * cells.rows.length;
+  if (isDense && fitsTiles(matrix) && matrix.rowAt.size === cells.rows.length) return tileTable(matrix, painter);
   if (cells.states.every((state) => state === cells.states[0])) return null;
   const keys = STATES.map(({ name }, state) => el("span", "key", swatch(CANVAS_COLOURS[state]), name));
   const faint = cells.states.some((state) => state >= STALE) ? " Faint ones are stale." : "";

@@ -4,12 +4,10 @@
 /** @typedef {[string, ?Node]} Part  A section's title, and its content if it has any. */
 
 function themeButton() {
-  const root = document.documentElement;
+  const { style } = document.documentElement;
   return button("Light / dark", () => {
-    const dark = root.dataset.theme
-      ? root.dataset.theme === "dark"
-      : matchMedia("(prefers-color-scheme: dark)").matches;
-    root.dataset.theme = dark ? "light" : "dark";
+    const dark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+    style.colorScheme = dark ? "light" : "dark";
   });
 }
 
@@ -41,11 +39,14 @@ function sweepParts(page, cells, jobs, reports) {
     ["Failures", failed.length ? failureCard(jobs, failed) : null],
   ];
   /** @type {Part[]} */
-  const results = [
+  const asked = [
+    ["Search", page.search ? searchCard(page.search, opener) : null],
     ["Reports", prominentReports(reports, opener)],
-    ["Plots", explorer(cells, open)],
   ];
-  if (!reports.some((report) => report.plot || report.compares || problemsOf(report).length)) results.reverse();
+  /** @type {Part[]} */
+  const plots = [["Plots", explorer(cells, open)]];
+  const answers = page.search || reports.some((report) => report.plot || report.words || problemsOf(report).length);
+  const results = answers ? [...asked, ...plots] : [...plots, ...asked];
   const jobsFold = disclosure(
     [el("b", "", "jobs"), el("span", "note", "each job, with its command, host and commit")],
     () => jobTable(jobs),
@@ -55,46 +56,42 @@ function sweepParts(page, cells, jobs, reports) {
     el("div", "card", jobsFold),
     ...foldedReports(reports, opener),
   ];
-  const first = urgent ? trouble.concat(results) : results.concat(trouble);
-  return [...first, ["Tables", el("div", "stack", ...tables)], ["Setup", setupCards(page, cells, jobs)]];
-}
-
-/** @param {string} title @param {?string} description @param {Child[]} more */
-function pageHeader(title, description, ...more) {
-  document.title = `${title} · xbench`;
-  return el("header", "", el("h1", "", title), description && el("p", "description", description), ...more);
+  return [
+    ...(urgent ? [...trouble, ...results] : [...results, ...trouble]),
+    ["History", page.history ? historyPlots(readSheet(page.history)) : null],
+    ["Tables", el("div", "stack", ...tables)],
+    ["Setup", setupCards(page, cells, jobs)],
+  ];
 }
 
 /** @param {RawPage} page @returns {Child[]} */
 function pageContent(page) {
   const reports = page.reports.map(readReport);
-  const title = page.recipe.replace(/\.ya?ml$/, "");
+  const header = el(
+    "header",
+    "",
+    el("h1", "", page.title),
+    page.description && el("p", "description", page.description),
+    page.revisions.length > 0 && el("p", "run-facts", `Revisions: ${formatSome(page.revisions, 10)}`),
+  );
   const footer = el("footer", "note", `Made by xbench ${page.version}`);
+  document.title = `${page.title} · xbench`;
   if (!page.cells || !page.jobs)
     return [
       el(
         "main",
         "",
-        pageHeader(title, page.description),
+        header,
         reportCard(reports[0], () => undefined),
         footer,
       ),
     ];
   const [cells, jobs] = [readSheet(page.cells), readJobs(page.jobs)];
+  cells.logHas = logSearch(jobs, cells);
+  header.append(runFacts(cells, jobs));
   const [nav, parts] = sections(sweepParts(page, cells, jobs, reports));
-  const summary = el("div", "summary", outcomeCard(cells, jobs, reports), findings(cells, reports));
-  return [
-    nav,
-    el(
-      "main",
-      "",
-      pageHeader(title, page.description, runFacts(cells, jobs)),
-      staleNotice(jobs),
-      summary,
-      ...parts,
-      footer,
-    ),
-  ];
+  const summary = el("div", "summary", outcomeCard(cells, jobs, reports), ...findings(cells, reports));
+  return [nav, el("main", "", header, staleNotice(jobs), summary, ...parts, footer)];
 }
 
 fill(document.body, ...pageContent(JSON.parse(document.getElementById("data")?.textContent ?? "")));

@@ -7,7 +7,7 @@
 /** @param {RawReport} raw @returns {RecipeReport} */
 function readReport(raw) {
   const sheet = raw.sheet ? readSheet(raw.sheet) : null;
-  return { ...raw, sheet, comparison: sheet && raw.compares ? readComparison(sheet) : null };
+  return { ...raw, sheet, comparison: sheet && raw.words ? readComparison(sheet, raw.words) : null };
 }
 
 /** @param {RecipeReport} report */
@@ -16,27 +16,55 @@ function problemsOf(report) {
 }
 
 /**
- * Values with different units get a chart each.
- * @param {Sheet} sheet @param {NonNullable<RawReport["plot"]>} keys @param {Opener} opener
+ * Values with different units get a chart each, and so do those whose labelled curves would tangle. There is none if the
+ * sheet lacks a column.
+ * @param {Sheet} sheet @param {NonNullable<RawReport["plot"]>} keys @param {Opener} opener @returns {Plot[]}
  */
-function reportCharts(sheet, keys, opener) {
+function plotsOf(sheet, keys, opener) {
   const named = (/** @type {?string} */ name) => sheet.columns.filter((column) => column.name === name);
-  const [[x], [series = null]] = [named(keys.x), named(keys.series)];
+  const [[x], [series = null], [facet]] = [keys.x, keys.series, keys.facet].map(named);
   if (!x || !sheet.rows.length) return [];
-  const alike = [...groupBy(keys.y.flatMap(named), (y) => y.unit).values()];
-  return alike.map((ys) => chart({ sheet, rows: sheet.rows, x, ys, series, open: opener(sheet) }, innerWidth > 760));
+  const alike = [...groupBy(keys.y.flatMap(named), (y) => (series && isMeasured(x) ? y : y.unit)).values()];
+  return alike.map((ys) => ({ sheet, rows: sheet.rows, x, ys, series, facet, open: opener(sheet) }));
+}
+
+/**
+ * Steps would mislead unless the chart has just the two goals, and keeps the groups apart.
+ * @param {NonNullable<RawReport["front"]>} raw @param {Plot} plot @returns {Front}
+ */
+function readFront({ rows, by, goals, ownScales }, { x, ys, series, facet }) {
+  const drawn = [x, ...ys].map((column) => goals.find((goal) => goal.name === column.name));
+  const apart = by.every((name) => name === series?.name || name === facet?.name);
+  const isWhole = goals.length === 2 && drawn.length === 2 && drawn.every(Boolean) && apart;
+  const steps = drawn[0]?.max ? "VH" : "HV";
+  const note = `Faint points are beaten: another is at least as good in ${goals.map((goal) => goal.name).join(" and ")}.`;
+  const isShared = !by.includes(series?.name ?? "");
+  return { rows: new Set(unpackRuns(rows)), steps: isWhole ? steps : null, isShared, ownScales, note };
+}
+
+/** @param {RecipeReport} report @param {Opener} opener */
+function reportCharts({ sheet, plot, front }, opener) {
+  if (!sheet || !plot) return [];
+  const fronts = front
+    ? plotsOf(readSheet(front.sheet), plot, opener).map((each) => ({ ...each, front: readFront(front, each) }))
+    : [];
+  return (fronts.length ? fronts : plotsOf(sheet, plot, opener)).map(chart);
 }
 
 /** @param {RecipeReport} report @param {Opener} opener @returns {Child[]} */
 function reportContent(report, opener) {
-  const { sheet, plot, comparison } = report;
-  const problems = problemsOf(report).map((problem) => el("p", "problem", stateBadge(FAILED, ""), problem));
-  if (!sheet) return [...problems, report.value && el("pre", "", report.value)];
-  const charts = plot ? reportCharts(sheet, plot, opener) : [];
+  const { sheet, comparison } = report;
+  const warnings = [
+    ...problemsOf(report).map((problem) => el("p", "problem", stateBadge(FAILED, ""), problem)),
+    report.stale && el("p", "remark", staleBadge(STALE), "Made from stale results, which may no longer hold."),
+    ...report.remarks.map((remark) => el("p", "remark", stateBadge(EXPECTED, ""), remark)),
+  ];
+  if (!sheet) return [...warnings, report.value && el("pre", "", report.value)];
+  const charts = reportCharts(report, opener);
   const table = () => dataTable(sheet, opener(sheet));
   const folded = charts.length > 0 && !report.show;
   return [
-    ...problems,
+    ...warnings,
     comparison && forestPlot(comparison),
     ...charts,
     folded ? disclosure(["The numbers"], table) : table(),
@@ -58,7 +86,7 @@ function reportCard(report, opener) {
  * @param {RecipeReport} report
  */
 function prominence(report) {
-  return [problemsOf(report).length, report.compares, report.plot, report.show].findIndex(Boolean);
+  return [problemsOf(report).length, report.words, report.plot, report.show].findIndex(Boolean);
 }
 
 /** @param {RecipeReport[]} reports @param {Opener} opener */

@@ -6,6 +6,7 @@
  * @property {(value: number) => number} share  From 0 at its start to 1 at its end.
  * @property {{value: number, label: string}[]} ticks
  * @property {boolean} [isLog]
+ * @property {boolean} [byName]
  */
 
 const LEAST_SPAN_FOR_LOG = 100;
@@ -124,7 +125,8 @@ function axisScale(entries) {
  * @param {string[]} labels @returns {Scale}
  */
 function bandScale(labels) {
-  return { share: (value) => (value + 0.5) / labels.length, ticks: labels.map((label, value) => ({ value, label })) };
+  const ticks = labels.map((label, value) => ({ value, label }));
+  return { share: (value) => (value + 0.5) / labels.length, ticks, byName: true };
 }
 
 /**
@@ -132,13 +134,14 @@ function bandScale(labels) {
  * @param {Scale} scale @param {number} width  In pixels.
  */
 function spacedTicks(scale, width) {
-  const most = Math.max(8, Math.floor(width / scale.ticks.length / 7));
+  const some = evenlyChosen(scale.ticks, Math.max(2, Math.floor(width / 10)));
+  const whole = some.map((tick) => tick.label);
+  const labels = scale.byName ? shortenApart(whole, Math.max(100, width / some.length)) : whole;
   let free = -Infinity;
-  return scale.ticks.flatMap(({ value, label: whole }) => {
-    const label = Number.isNaN(Number(whole)) ? shorten(whole, most) : whole;
-    const [at, half] = [scale.share(value) * width, label.length * 3.3];
+  return some.flatMap(({ value }, i) => {
+    const [at, half] = [scale.share(value) * width, textWidth(labels[i]) / 2];
     if (at - half < free) return [];
-    free = at + half + 4;
-    return [{ value, label }];
+    free = at + half + 5;
+    return [{ value, label: labels[i] }];
   });
 }

@@ -1,18 +1,40 @@
 // @ts-check
 // What a chart shows: the rows of a sheet as series of points, and the scales that hold them.
 
-/** @typedef {{row: number, column: Column, x: number, y: number, spread?: Spread, stale: boolean}} Point */
-/** @typedef {{label: string, points: Point[], gaps: number[]}} Series  Gaps are each x at which a value is missing. */
 /**
+ * @typedef {object} Point
+ * @property {number} row
+ * @property {Column} column
+ * @property {number} x
+ * @property {number} y
+ * @property {number} order  Its place along its line.
+ * @property {Spread} [spread]
+ * @property {boolean} stale
+ *
+ * @typedef {{label: string, points: Point[], gaps: {row: number, order: number}[]}} Series  Gaps are missing values.
+ *
+ * @typedef {object} Front  Rows that stand out from the others, which are faint.
+ * @property {Set<number>} rows
+ * @property {?("HV" | "VH")} steps  How a line gets from one to the next: across and then up, or the reverse.
+ * @property {boolean} isShared  One line runs through all series.
+ * @property {boolean} [ownScales]  Its facets are groups that do not compete.
+ * @property {string} note
+ *
  * @typedef {object} Plot
  * @property {Sheet} sheet
  * @property {number[]} rows
  * @property {Column} x
  * @property {Column[]} ys
  * @property {?Column} series
+ * @property {?Column} [facet]
+ * @property {Front} [front]
+ * @property {boolean} [isMixed]  The rows of a series differ in more than x, so no line joins them.
+ * @property {Column[]} [about]  More for a tooltip to tell.
  * @property {(row: number) => void} [open]
  */
 
+/** The series at one name stand side by side in this much of its room. */
+const SHARE_OF_A_NAME = 0.7;
 const MOST_SERIES = 8;
 
 /**
@@ -24,11 +46,36 @@ function isContinuous(column) {
 }
 
 /**
- * The codes of the values that these rows have, in the order of the rows.
+ * Numbers and versions rise, and names keep the order of the rows.
+ * @param {Column} column @returns {(a: number, b: number) => number} For codes.
+ */
+function codeOrder({ distinct, numeric, versions }) {
+  if (versions) return (a, b) => compareTexts(entryText(distinct[a]), entryText(distinct[b]));
+  const size = (/** @type {number} */ code) => (distinct[code] === null ? -Infinity : entryNumber(distinct[code]));
+  return (a, b) => (numeric && size(a) - size(b)) || a - b;
+}
+
+/**
+ * The codes of the values that these rows have.
  * @param {Column} column @param {number[]} rows
  */
 function codesIn(column, rows) {
-  return [...new Set(rows.map((row) => column.codes[row]))];
+  return [...new Set(rows.map((row) => column.codes[row]))].sort(codeOrder(column));
+}
+
+/** @param {Column} column @param {number[]} rows */
+function valuesIn(column, rows) {
+  return codesIn(column, rows).map((code) => column.distinct[code]);
+}
+
+/**
+ * The rows that agree in these columns, in the order of their values.
+ * @param {number[]} rows @param {Column[]} columns
+ */
+function groupsOf(rows, columns) {
+  const orders = columns.map(codeOrder);
+  const groups = [...groupBy(rows, (row) => columns.map((column) => column.codes[row]).join()).values()];
+  return groups.sort(([a], [b]) => columns.reduce((order, { codes }, i) => order || orders[i](codes[a], codes[b]), 0));
 }
 
 /**
@@ -49,47 +96,78 @@ function placeAlongX({ x, rows }) {
 }
 
 /**
- * @param {string} label @param {number[]} rows @param {Column} column @param {(row: number) => number} place
- * @returns {Series}
+ * Where x is a measurement, the axes that tell the points of a series apart.
+ * @param {Plot} plot
  */
-function makeSeries(label, rows, column, place) {
-  const placed = rows.filter((row) => Number.isFinite(place(row)));
-  const points = placed
-    .filter((row) => isSound(column, row))
-    .map((row) => ({
+function scatterKeys({ sheet, x, series, facet }) {
+  return isMeasured(x) && isContinuous(x) ? varyingAxes(sheet).filter((axis) => axis !== series && axis !== facet) : [];
+}
+
+/**
+ * A line follows x. Between two measurements it follows the one axis of numbers that is left, as from a light load to a
+ * heavy one; with other axes there is no line.
+ * @param {Plot} plot @returns {(row: number) => number}
+ */
+function orderAlongLine(plot) {
+  const keys = scatterKeys(plot);
+  if (plot.isMixed) return () => 0;
+  if (!keys.length || plot.front) return placeAlongX(plot);
+  return (row) => (keys.length === 1 && keys[0].numeric ? numberAt(keys[0], row) : 0);
+}
+
+/**
+ * What a query computed from one cell is as unsound as that cell's measurements.
+ * @param {Plot} plot @param {Column} y @param {number} row
+ */
+function isPlottable({ sheet }, y, row) {
+  return isSound(y, row) && (!sheet.cells[row] || y.states[row] % STALE === PASSED);
+}
+
+/**
+ * One for each y and each value of the series column.
+ * @param {Plot} plot @returns {Series[]}
+ */
+function allSeries(plot) {
+  const { series, ys } = plot;
+  const [place, orderOf] = [placeAlongX(plot), orderAlongLine(plot)];
+  const groups = groupsOf(plot.rows, series ? [series] : []);
+  const make = (/** @type {Column} */ column, /** @type {number[]} */ rows) => {
+    const ordered = rows.map((row) => ({ row, order: orderOf(row) })).filter(({ order }) => Number.isFinite(order));
+    const has = (/** @type {{row: number}} */ { row }) => isPlottable(plot, column, row) && Number.isFinite(place(row));
+    ordered.sort((a, b) => a.order - b.order);
+    const points = ordered.filter(has).map(({ row, order }) => ({
       row,
+      order,
       column,
       x: place(row),
       y: numberAt(column, row),
       spread: column.spreads.get(row),
       stale: column.states[row] >= STALE,
     }));
-  const gaps = placed.filter((row) => !isSound(column, row)).map(place);
-  return { label, points: points.sort((a, b) => a.x - b.x), gaps: gaps.sort((a, b) => a - b) };
+    const parts = [ys.length > 1 ? column.name : "", series ? textAt(series, rows[0]) || "none" : ""];
+    return { label: parts.filter(Boolean).join(", "), points, gaps: ordered.filter((each) => !has(each)) };
+  };
+  return ys.flatMap((y) => groups.map((rows) => make(y, rows)));
 }
 
-/**
- * One for each y and each value of the series column.
- * @param {Plot} plot
- */
-function allSeries(plot) {
-  const { series, ys } = plot;
-  const place = placeAlongX(plot);
-  const groups = [...groupBy(plot.rows, (row) => series?.codes[row]).values()];
-  return ys.flatMap((y) =>
-    groups.map((rows) => {
-      const parts = [ys.length > 1 ? y.name : "", series ? textAt(series, rows[0]) || "none" : ""];
-      return makeSeries(parts.filter(Boolean).join(", "), rows, y, place);
-    }),
-  );
+/** @param {Series[]} all */
+function pointsOf(all) {
+  return all.flatMap((series) => series.points);
+}
+
+/** @param {Series} series @param {(row: number) => boolean} keeps @returns {Series} */
+function partOf({ label, points, gaps }, keeps) {
+  return { label, points: points.filter(({ row }) => keeps(row)), gaps: gaps.filter(({ row }) => keeps(row)) };
 }
 
 /** @param {Plot} plot @param {Point[]} points @returns {Scale} */
-function scaleAlongX({ x, rows }, points) {
-  const entries = codesIn(x, rows).map((code) => x.distinct[code]);
-  if (!isContinuous(x)) return bandScale(entries.map(entryText));
-  if (!isMeasured(x) || entries.every(Number.isInteger))
-    return axisScale(entries.filter((entry) => Number.isFinite(entryNumber(entry))));
+function scaleAlongX({ x, rows, front }, points) {
+  if (!isContinuous(x)) return bandScale(valuesIn(x, rows).map(entryText));
+  const within = isMeasured(x) ? points.map((point) => point.row) : rows;
+  const numbers = valuesIn(x, within).filter((entry) => Number.isFinite(entryNumber(entry)));
+  // Whole numbers that recur, or double, were chosen by a program and not measured: its sizes or steps.
+  const regular = (!front && numbers.length * 2 <= points.length) || isGeometric(numbers.map(entryNumber));
+  if (!isMeasured(x) || (numbers.every(Number.isInteger) && regular)) return axisScale(numbers);
   return scatterScale(points.map((point) => point.x));
 }
 
@@ -101,14 +179,14 @@ function valuesOf(points, withSamples) {
 }
 
 /**
- * The stretches of a series that a line may join: none across a missing value, or through several at one x.
+ * The stretches of a series that a line may join: none across a missing value, or through several in one place.
  * @param {Series} series
  */
 function stretchesOf({ points, gaps }) {
-  if (points.some((point, i) => i && point.x === points[i - 1].x)) return [];
+  if (points.some((point, i) => i && point.order === points[i - 1].order)) return [];
   let passed = 0;
   const gapsBefore = (/** @type {Point} */ point) => {
-    while (gaps[passed] < point.x) passed++;
+    while (gaps[passed]?.order < point.order) passed++;
     return passed;
   };
   return [...groupBy(points, gapsBefore).values()];

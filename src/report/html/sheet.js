@@ -13,8 +13,11 @@
  * @property {Uint32Array} states
  * @property {boolean} inPivot
  * @property {boolean} numeric
+ * @property {string} shared  What all its entries start with, which can be left out where room is short.
+ * @property {boolean} versions  Its entries are text, with an order of their own.
  * @property {?number} decimals
  * @property {Map<number, Spread>} spreads
+ * @property {boolean} varies  The repetitions of some row differ.
  * @property {Set<number>} best
  * @property {string} [lead]
  * @typedef {List & ColumnFacts} Column
@@ -27,6 +30,7 @@
  * @property {Uint32Array} states
  * @property {Uint32Array} cells  For each row an id of its cell, or 0.
  * @property {Column[]} columns
+ * @property {(text: string) => (row: number) => boolean} [logHas]  Whether a failure of the row has this in its log.
  */
 
 /** As `enum state` in html_sheet.c. A state is told by its sign as well as by its colour. */
@@ -40,9 +44,13 @@ const [PASSED, EXPECTED, FAILED, PENDING] = STATES.keys();
 const STALE = 4;
 const LEAST_FOR_INTERVAL = 6;
 
+const { compare: compareTexts } = new Intl.Collator("en", { numeric: true });
+
 /** @param {RawColumn} raw @param {Uint32Array} states  Those of the rows. @returns {Column} */
 function readColumn(raw, states) {
   const list = unpackList(raw.entries);
+  const { versions = false } = raw;
+  if (versions) list.distinct = list.distinct.map((entry) => (entry === null ? null : entryText(entry)));
   const spreads = (raw.spreads ?? []).map(
     ([row, count, low, high, ...samples]) => /** @type {const} */ ([row, { count, low, high, samples }]),
   );
@@ -54,9 +62,17 @@ function readColumn(raw, states) {
     inPivot: Boolean(raw.states),
     numeric: raw.states ? true : numbers.length > 0 && !list.distinct.some((entry) => typeof entry === "string"),
     decimals: null,
+    versions,
+    shared: raw.role === "axis" && !versions ? sharedStart(list.distinct.filter(Boolean).map(entryText)) : "",
     spreads: new Map(spreads),
+    varies: spreads.some(([, { low, high }]) => low < high),
     best: new Set(unpackRuns(raw.best ?? [])),
   };
+}
+
+/** @param {Sheet} sheet @param {string} name @param {Pack} entries */
+function addedColumn(sheet, name, entries) {
+  return readColumn({ name, entries, role: "other", unit: null, better: null, scale: 0 }, sheet.states);
 }
 
 /** @param {RawSheet} raw @returns {Sheet} */
@@ -125,12 +141,16 @@ function columnTitle(column) {
 
 /**
  * Rounded, unless it names something.
- * @param {Column} column @param {number} row
+ * @param {Column} column @param {Entry} entry
  */
-function shownAt(column, row) {
-  const entry = entryAt(column, row);
+function shownEntry(column, entry) {
   const rounded = typeof entry === "number" && (isMeasured(column) || !Number.isInteger(entry));
   return rounded ? formatNumber(entry, column.decimals) : entryText(entry);
+}
+
+/** @param {Column} column @param {number} row */
+function shownAt(column, row) {
+  return shownEntry(column, entryAt(column, row));
 }
 
 /** @param {Column} column @param {number} row */
@@ -149,12 +169,12 @@ function describeSpread(column, row) {
 }
 
 /**
- * "tool=gzip, level=3".
+ * "tool=gzip, level=3". Briefly, it leaves out what all values of a column start with.
  * @param {Column[]} keys @param {number} row
  */
-function describeRow(keys, row) {
+function describeRow(keys, row, briefly = false) {
   const given = keys.filter((key) => entryAt(key, row) !== null);
-  return given.map((key) => `${key.name}=${textAt(key, row)}`).join(", ");
+  return given.map((key) => `${key.name}=${abridge(textAt(key, row), briefly ? key.shared : "")}`).join(", ");
 }
 
 /** @param {number} state */
@@ -187,7 +207,7 @@ function rowTooltip(sheet, columns, row) {
     "",
     status && stateBadge(state, status),
     staleBadge(state),
-    factList(shown.map((column) => [column.name, shorten(shownWithUnit(column, row), 120)])),
+    factList(shown.map((column) => [column.name, shorten(shownWithUnit(column, row), 400)])),
     ...notes.map((note) => note && el("div", "note", shorten(note, 240))),
   );
 }

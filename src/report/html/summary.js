@@ -1,7 +1,8 @@
 // @ts-check
 // The top of the page: what was run, how it went, and what it found.
 
-const MOST_FINDINGS = 4;
+const MOST_FINDINGS = 8;
+const MOST_PROBLEMS = 3;
 
 /** @type {Record<string, string>} */
 const LEAD_NOTES = {
@@ -75,10 +76,9 @@ function staleNotice(jobs) {
 function outcomeCard(cells, jobs, reports) {
   const [state, words] = headline(cells, jobs, reports);
   const stale = countStale(jobs.sheet) > 0;
-  const problems = reports
-    .flatMap(problemsOf)
-    .slice(0, 3)
-    .map((problem) => el("p", "problem", problem));
+  const all = reports.flatMap(problemsOf);
+  const problems = all.slice(0, MOST_PROBLEMS).map((problem) => el("p", "problem", problem));
+  if (all.length > MOST_PROBLEMS) problems.push(el("p", "note", `${all.length - MOST_PROBLEMS} more under Reports`));
   const title = el(
     "p",
     "headline",
@@ -104,21 +104,21 @@ function finding(topic, figure, subject, note) {
 
 /** @param {Comparison} comparison */
 function comparisonFinding(comparison) {
-  const { sheet, keys, ratio } = comparison;
+  const { sheet, keys, ratio, words } = comparison;
   const topic = sheet.caption ?? "";
-  if (sheet.rows.length === 1) {
-    const verdict = textOfRole(sheet, "verdict", 0);
-    const figure = [formatRatio(numberAt(ratio, 0)), verdict && verdictBadge(verdict), staleBadge(sheet.states[0])];
-    return finding(topic, figure, describeRow(keys, 0), describeInterval(comparison, 0));
-  }
-  const verdicts = groupBy(sheet.rows, (row) => textOfRole(sheet, "verdict", row));
+  const verdictOf = (/** @type {number} */ row) => textOfRole(sheet, "verdict", row);
+  const says = (/** @type {number} */ row) => stateBadge(verdictState(verdictOf(row)), words[row]);
+  const stale = staleBadge(countStale(sheet) && STALE);
+  if (sheet.rows.length === 1)
+    return finding(topic, [says(0), stale], describeRow(keys, 0), describeInterval(comparison, 0));
+  const verdicts = groupBy(sheet.rows, verdictOf);
   const counts = [...verdicts].map(([verdict, rows]) => `${formatCount(rows.length)} ${verdict || "comparisons"}`);
-  const [low, high] = extent(ratio.distinct.map(entryNumber).filter(Number.isFinite));
-  const figure = [
-    low > high ? "no ratio" : `${formatRatio(low)} to ${formatRatio(high)}`,
-    staleBadge(countStale(sheet) && STALE),
-  ];
-  return finding(topic, figure, counts.sort().join(", "), `across ${counted(sheet.rows.length, "comparison")}`);
+  const change = (/** @type {number} */ row) => Math.abs(Math.log(Math.abs(numberAt(ratio, row)))) || 0;
+  const judged = verdicts.get("worse") ?? verdicts.get("better") ?? sheet.rows;
+  const row = judged.reduce((a, b) => (change(b) > change(a) ? b : a));
+  const which = { worse: "The worst", better: "The best" }[verdictOf(row)];
+  const subject = which ? `${which}: ${describeRow(keys, row, true)}` : "";
+  return finding(topic, [says(row), stale], subject, counts.sort().join(", "));
 }
 
 /**
@@ -133,7 +133,7 @@ function bestFinding(cells, value) {
       ? `tied with ${counted(value.best.size - 1, "other cell")}`
       : (LEAD_NOTES[value.lead ?? ""] ?? "");
   const figure = [shownAt(value, row), value.unit && el("span", "unit", value.unit)];
-  return finding(topic, figure, shorten(describeRow(varyingAxes(cells), row), 120), note);
+  return finding(topic, figure, describeRow(varyingAxes(cells), row, true), note);
 }
 
 /** @param {Sheet} cells @param {RecipeReport[]} reports */
@@ -142,7 +142,10 @@ function findings(cells, reports) {
     comparison?.sheet.rows.length ? [comparisonFinding(comparison)] : [],
   );
   const best = cells.columns.filter((column) => column.best.size).map((value) => bestFinding(cells, value));
-  return el("div", "findings", ...[...compared, ...best].slice(0, MOST_FINDINGS));
+  const all = [...compared, ...best];
+  const rest = all.slice(MOST_FINDINGS);
+  const more = disclosure([counted(rest.length, "more finding")], () => el("div", "findings", ...rest));
+  return [el("div", "findings", ...all.slice(0, MOST_FINDINGS)), rest.length > 0 && more];
 }
 
 /**
@@ -173,15 +176,17 @@ function runFacts(cells, jobs) {
 
 /** @param {RawPage} page @param {Sheet} cells @param {Jobs} jobs */
 function setupCards(page, cells, jobs) {
-  const axes = columnsOf(cells, "axis").map(
-    (axis) => /** @type {[string, string]} */ ([axis.name, formatSome(textsIn(axis), 24)]),
-  );
+  /** @type {[string, string][]} */
+  const axes = columnsOf(cells, "axis").map((axis) => [
+    axis.name,
+    formatSome(valuesIn(axis, cells.rows).map(entryText).filter(Boolean), 24),
+  ]);
   const settings = [...axes, ...page.params];
   const place = factList([
     ["recipe", page.recipe],
     ["host", formatSome(textsIn(jobs.hosts), 12)],
     ["CPU", formatSome(textsIn(jobs.cpus), 4)],
-    ["commit", formatSome(textsIn(jobs.commits).map(describeCommit), 4)],
+    ["recipe's commit", formatSome(textsIn(jobs.commits).map(describeCommit), 4)],
   ]);
   return el(
     "div",

@@ -16,6 +16,7 @@
  * @property {?string} better
  * @property {number} scale  Columns with the same one, other than 0, are read side by side.
  * @property {Pack} entries
+ * @property {boolean} [versions]  3.10 follows 3.9.
  * @property {Runs} [states]  Only in the body of a pivot.
  * @property {number[][]} [spreads]  [row, count, low, high, sample...]
  * @property {Runs} [best]  Rows.
@@ -29,6 +30,9 @@
  * @property {RawSheet} sheet
  * @property {Pack} names
  * @property {Pack} commands  A tab stands for the folder of the job's cell.
+ * @property {Pack} settings  Likewise: a line for each variable, and for the folder and the redirections.
+ * @property {Pack} needs  The names in `groups` of the jobs of other cells that it waits for.
+ * @property {Record<string, Runs>} groups  Rows.
  * @property {Pack} hosts
  * @property {Pack} cpus
  * @property {Pack} commits  With a + if files differed from it.
@@ -44,10 +48,13 @@
  * @property {string} name
  * @property {?string} description
  * @property {boolean} show
- * @property {boolean} compares
+ * @property {string[]} [words]  For each row of a comparison, such as "9.3x faster".
  * @property {boolean} checked
  * @property {string[]} failures
- * @property {{x: string, y: string[], series: ?string}} [plot]
+ * @property {string[]} remarks
+ * @property {boolean} stale  It was made from stale results.
+ * @property {{sheet: RawSheet, rows: Runs, by: string[], goals: {name: string, max: boolean}[], ownScales: boolean}} [front]
+ * @property {{x: string, y: string[], series: ?string, facet: ?string}} [plot]
  * @property {string} [error]
  * @property {string} [value]
  * @property {RawSheet} [sheet]
@@ -57,11 +64,15 @@
  * @typedef {object} RawPage
  * @property {string} version
  * @property {string} recipe
+ * @property {string} title
  * @property {?string} description
  * @property {[string, string][]} params
+ * @property {string[]} revisions  A sentence for each.
  * @property {RawReport[]} reports
  * @property {RawSheet} [cells]  The page of a single report has neither these nor jobs.
  * @property {RawJobs} [jobs]
+ * @property {{groupAxes: number, sheet: RawSheet}} [search]  As found_trail in results/found.h.
+ * @property {RawSheet} [history]  The cells of each run, after the columns run, label, started and commit.
  */
 
 /** @param {Runs} runs */
@@ -105,7 +116,8 @@ function entryNumber(entry) {
  * @param {Entry} entry
  */
 function entryText(entry) {
-  return entry === null ? "" : typeof entry === "object" ? entry.text : String(entry);
+  if (entry === null) return "";
+  return typeof entry === "object" ? entry.text : String(entry);
 }
 
 /** @param {List} list @param {number} row */

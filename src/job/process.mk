@@ -1,1 +1,0 @@
-## The part of src/job that starts and contains processes.
