@@ -176,9 +176,9 @@ void sweep_warn(const struct sweep *sweep)
                      "the pattern '%s' needs a line end, so it can never match: a pattern sees one line at a time, and "
                      "$ is its end",
                      *pattern);
-    const char *of_port = serve_port_warning(sweep->recipe, sweep->arena);
-    if (of_port)
-        console_warn(sweep->console, "%s", of_port);
+    const char *of_services = serve_warning(sweep->recipe, sweep->arena);
+    if (of_services)
+        console_warn(sweep->console, "%s", of_services);
     VEC_EACH (warning, reports_warnings(sweep->reports))
         console_warn(sweep->console, "%s", *warning);
 }

@@ -327,6 +327,16 @@ static bool add_prepare(struct key_maker *maker)
     return true;
 }
 
+static bool add_hook(struct key_maker *maker, const char *name, enum target_key key)
+{
+    struct value words;
+    if (!evaluate(maker, key, substitute_keyed, &words))
+        return false;
+    if (words.len)
+        add(maker, name, paths_fold_value(&maker->job->paths, maker->arena, words));
+    return true;
+}
+
 static bool add_all(struct key_maker *maker, const struct command *real)
 {
     const char *root = maker->job->paths.root;
@@ -343,12 +353,7 @@ static bool add_all(struct key_maker *maker, const struct command *real)
         add(maker, "warmup", value_int(maker->job->target->warmup));
     if (maker->job->target->clients > 1)
         add(maker, "clients", value_int(maker->job->target->clients));
-    struct value reset;
-    if (!evaluate(maker, KEY_RESET, substitute_keyed, &reset))
-        return false;
-    if (reset.len)
-        add(maker, "reset", paths_fold_value(&maker->job->paths, maker->arena, reset));
-    return add_prepare(maker);
+    return add_hook(maker, "setup", KEY_SETUP) && add_hook(maker, "reset", KEY_RESET) && add_prepare(maker);
 }
 
 bool expand_command_key(struct job_scope *scope, const struct command *real, struct arena *arena, struct value *key,

@@ -28,6 +28,7 @@ bool expand_service(struct job_scope *scope, struct arena *arena, struct service
     *spec = (struct service_spec){.match = target->keys->ready_match,
                                   .names_port = target_port_source(target) == PORT_EXTRACTED};
     if (!formula_texts(of[KEY_READY], &scope->scope, arena, &spec->ready, error) ||
+        !formula_texts(of[KEY_SETUP], &scope->scope, arena, &spec->setup, error) ||
         !formula_texts(of[KEY_RESET], &scope->scope, arena, &spec->reset, error) ||
         !formula_texts(of[KEY_STOP], &scope->scope, arena, &spec->stop, error))
         return job_blame(scope, error);

@@ -155,6 +155,8 @@ static void find_words(struct plan *plan, struct arena *arena, struct resolved *
         expr_script_words(arena, command->script, &query.words, &first);
     else
         query.words = (struct strings){command->argv.items + 1, command->argv.len - 1, 0};
+    VEC_EACH (word, &resolved->serve.setup)
+        VEC_ADD(arena, &words, *word);
     VEC_EACH (word, &resolved->serve.reset)
         VEC_ADD(arena, &words, *word);
     for (size_t i = 0; words.len && i < query.words.len; i++)

@@ -179,9 +179,13 @@ static bool settle_prune(const struct recipe *recipe, struct target *target, str
         if (!list || !read_axes(recipe, list, &axes, error) ||
             !check_unpaired(recipe, target, axes, "a failure prunes", error))
             return false;
-        if (!axes_cover(target->axes, axes) && node_entry(node_get(target->keys->node, "failures"), rule->name))
-            return FAIL_AT(error, list->at, "the target '%s' does not have the axis '%s'", target->name,
-                           recipe->axes.items[axes_first(axes & ~target->axes)].name);
+        if (!axes_cover(target->axes, axes) && node_entry(node_get(target->keys->node, "failures"), rule->name)) {
+            error_at(error, list->at, "the target '%s' does not have the axis '%s'", target->name,
+                     recipe->axes.items[axes_first(axes & ~target->axes)].name);
+            error_hint(error,
+                       "a rule at the top level prunes each target that has the axis, such as a service's clients");
+            return false;
+        }
         axis_set unused = axes;
         for (size_t i = 0; unused && i < recipe->targets.len; i++)
             unused &= ~recipe->targets.items[i].axes;

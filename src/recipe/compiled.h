@@ -67,6 +67,7 @@ enum target_key {
     KEY_USES,
     KEY_RUN,
     KEY_SHELL,
+    KEY_SETUP,
     KEY_RESET,
     KEY_READY,
     KEY_STOP,

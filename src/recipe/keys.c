@@ -101,6 +101,7 @@ const struct key_doc recipe_target_keys[] = {
 
 const struct key_doc recipe_serve_keys[] = {
     {"ready", "how to tell that it is ready; unless given, its port accepts a connection"},
+    {"setup", "a command to run after each start, before any client"},
     {"reset", "a command to run between two clients"},
     {"stop", "a command that ends it, before the signals"},
     {"clients", "how many clients may run at once"},

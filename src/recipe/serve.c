@@ -67,6 +67,7 @@ bool serve_compile(struct arena *arena, struct target *target, const struct node
     return is_switch ||
            (node_check_keys(serve, recipe_serve_keys, "'serve'", error) &&
             compile_ready(arena, node_get(serve, "ready"), target->keys, error) &&
+            formula_compile(arena, expr_compile_words, node_get(serve, "setup"), "setup", &of[KEY_SETUP], error) &&
             formula_compile(arena, expr_compile_words, node_get(serve, "reset"), "reset", &of[KEY_RESET], error) &&
             formula_compile(arena, expr_compile_words, node_get(serve, "stop"), "stop", &of[KEY_STOP], error) &&
             formula_compile(arena, expr_compile, node_get(serve, "clients"), "clients", &of[KEY_CLIENTS], error));
@@ -123,7 +124,7 @@ static bool is_port_named(const struct recipe *recipe, const struct target *serv
     return false;
 }
 
-const char *serve_port_warning(const struct recipe *recipe, struct arena *arena)
+static const char *port_warning(const struct recipe *recipe, struct arena *arena)
 {
     VEC_EACH (service, &recipe->targets) {
         if (!service->serves || target_port_source(service) != PORT_CHOSEN || is_port_named(recipe, service))
@@ -134,4 +135,36 @@ const char *serve_port_warning(const struct recipe *recipe, struct arena *arena)
                                     target->name, service->name);
     }
     return NULL;
+}
+
+static bool is_client(const struct target *target, uint32_t service)
+{
+    VEC_EACH (need, &target->needs)
+        if (need->target == service)
+            return !target->serves;
+    return false;
+}
+
+/* With `setup` or `reset`, the recipe has said what state its clients find. */
+static const char *state_warning(const struct recipe *recipe, uint32_t id, struct arena *arena)
+{
+    const struct target *service = &recipe->targets.items[id];
+    if (!service->serves || service->keys->of[KEY_SETUP] || service->keys->of[KEY_RESET])
+        return NULL;
+    VEC_EACH (target, &recipe->targets)
+        VEC_EACH (need, &target->needs)
+            if (is_client(target, id) && is_client(&recipe->targets.items[need->target], id))
+                return arena_printf(arena,
+                                    "'%s' may start again between '%s' and '%s', and then has lost what the first left "
+                                    "in it: load data with serve: {setup: COMMAND}",
+                                    service->name, recipe->targets.items[need->target].name, target->name);
+    return NULL;
+}
+
+const char *serve_warning(const struct recipe *recipe, struct arena *arena)
+{
+    const char *warning = port_warning(recipe, arena);
+    for (uint32_t id = 0; !warning && id < recipe->targets.len; id++)
+        warning = state_warning(recipe, id, arena);
+    return warning;
 }

@@ -7,8 +7,9 @@
 bool serve_compile(struct arena *arena, struct target *target, const struct node *own, struct error *error);
 /* Once all targets are linked: refuses a service, or a client, that relies on a port which nothing is told of. */
 bool serve_check_ports(const struct recipe *recipe, struct error *error);
-/* A warning if a job uses $port while no job asks for a service's, which it probably means; else NULL. */
-const char *serve_port_warning(const struct recipe *recipe, struct arena *arena);
+/* A warning if a job uses $port while no job asks for a service's, which it probably means; or if a client may count on
+ * what another left in their service. Else NULL. */
+const char *serve_warning(const struct recipe *recipe, struct arena *arena);
 
 /* What `port` is to a service. */
 enum port_source {

@@ -21,7 +21,7 @@
 
 /* It is locked while it is true. */
 #define STATE_FILE "service.state"
-/* What the last of `ready`, `reset` and `stop` printed. */
+/* What the last of `ready`, `setup`, `reset` and `stop` printed. */
 #define HOOK_LOG "hook.log"
 
 /* Readiness is asked for after a fiftieth of the time so far, within these bounds; by a command, a tenth as often. */
@@ -160,9 +160,9 @@ static const char *run_hook(struct service *service, const struct strings *argv,
 {
     struct supervisor *supervisor = service->supervisor;
     int log = open(job_folder_path(service->folder, HOOK_LOG), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    bool is_observed = argv == &service->spec->setup || argv == &service->spec->reset;
     struct launch launch = {.argv = argv,
-                            .environment =
-                                argv == &service->spec->reset ? service->launch.environment : service->unobserved,
+                            .environment = is_observed ? service->launch.environment : service->unobserved,
                             .cwd = service->launch.cwd,
                             .descriptors = {open("/dev/null", O_RDONLY | O_CLOEXEC), log, log}};
     pid_t pid = spawn_start(service->hook_spawn, &launch, service->arena);
@@ -221,20 +221,19 @@ static const char *ask_ready(struct service *service, struct log_watch *watch, d
     for (bool more = true; more && !found && clock_steady() < deadline;)
         if (!log_watch_poll(watch, &found, &line, &more, &error))
             return error_line(&error, service->arena);
-    return found ? NULL : "no line of its output matches";
+    return found ? NULL : "no line of its output matches; a server may buffer it, as Python does without -u";
 }
 
-static void wait_until_ready(struct service *service, double began)
+static void wait_until_ready(struct service *service, double began, double deadline)
 {
-    double timeout = service->launch.timeout, deadline = timeout > 0 ? began + timeout : INFINITY;
     struct log_watch *watch = service->spec->match ? watch_for_ready(service) : NULL;
     const char *missing = NULL;
     while (!is_down(service)) {
         double now = clock_steady(), pause = fmin(fmax((now - began) * ASK_SHARE, ASK_LEAST), ASK_MOST);
         if (missing && now >= deadline) {
-            go_down(
-                service, ENDED_TIMEOUT,
-                arena_printf(service->arena, "not ready after %s (%s)", clock_format_duration(timeout).text, missing));
+            go_down(service, ENDED_TIMEOUT,
+                    arena_printf(service->arena, "not ready after %s (%s)",
+                                 clock_format_duration(service->launch.timeout).text, missing));
             return;
         }
         pause_until(service, fmin(deadline, now + pause * (service->spec->ready.len ? ASK_COMMAND_FACTOR : 1)));
@@ -244,6 +243,15 @@ static void wait_until_ready(struct service *service, double began)
         if (missing && service->spec->ready.len && service->hook_spawn->failure)
             go_down(service, ENDED_UNSTARTED, arena_printf(service->arena, "its `ready` failed (%s)", missing));
     }
+}
+
+static void set_up(struct service *service, double deadline)
+{
+    if (is_down(service) || !service->spec->setup.len)
+        return;
+    const char *failure = run_hook(service, &service->spec->setup, deadline);
+    if (failure)
+        go_down(service, ENDED_UNSTARTED, arena_printf(service->arena, "its `setup` failed (%s)", failure));
 }
 
 static bool open_door(struct service *service)
@@ -277,13 +285,14 @@ struct ending service_start(struct service *service, const struct launch *launch
     service->state_file = open(job_folder_path(service->folder, STATE_FILE), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     flock(service->state_file, LOCK_EX);
     show_state(service, "starting");
-    double began = clock_steady();
+    double began = clock_steady(), deadline = launch->timeout > 0 ? began + launch->timeout : INFINITY;
     service->started = true;
     service->pid = spawn_start(spawn, launch, service->arena);
     job_folder_close_streams(launch->descriptors);
-    wait_until_ready(service, began);
+    wait_until_ready(service, began, deadline);
     if (spawn->failure)
         service->ending = (struct ending){.how = ENDED_UNSTARTED, spawn_explain(spawn, launch, service->arena)};
+    set_up(service, deadline);
     service->ending.seconds = clock_steady() - began;
     /* The rest of the line that says "ready" may hold a value. */
     for (double end = clock_steady() + ASK_MOST; !is_down(service) && is_in_mid_line(service) && clock_steady() < end;)

@@ -95,6 +95,7 @@ static void services_codec(struct codec *codec, struct spec *spec)
     codec_bool(codec, &serve->names_port);
     codec_optional_text(codec, &serve->match);
     codec_strings(codec, &serve->ready);
+    codec_strings(codec, &serve->setup);
     codec_strings(codec, &serve->reset);
     codec_strings(codec, &serve->stop);
     codec_text(codec, &serve->ready_text);
@@ -241,7 +242,8 @@ static void swap_fields(const struct swap *swap, struct value *map)
 void spec_replace(struct spec *spec, const char *stand_in, const char *real, struct arena *arena)
 {
     const struct swap swap = {arena, stand_in, real};
-    struct strings *commands[] = {&spec->argv, &spec->serve.ready, &spec->serve.reset, &spec->serve.stop};
+    struct strings *commands[] = {&spec->argv, &spec->serve.ready, &spec->serve.setup, &spec->serve.reset,
+                                  &spec->serve.stop};
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         swap_words(&swap, commands[i]);
     swap_fields(&swap, &spec->env);

@@ -53,7 +53,7 @@ struct service_spec {
     uint32_t port;       /* if the recipe fixes it */
     bool names_port;     /* as one of its values */
     const char *match;   /* or NULL */
-    struct strings ready, reset, stop;
+    struct strings ready, setup, reset, stop;
     const char *ready_text; /* stands for `match` and `ready` in the record of one that never got ready */
 };
 

@@ -75,6 +75,45 @@ free_port() {
     assert_ran up:a go:1 server:wipe go:2 server:halt down:a
 }
 
+@test "setup runs after each start, counts for the clients, and blocks the service if it fails" {
+    tool hook
+    served a '1, 2' 'serve: {setup: sh fill}'
+    echo '. ./rows; ./hook "$rows"' >fill
+    echo rows=few >rows
+    sweep
+    assert_trace 'up:a server:few go:1 go:2 down:a'
+    sweep load=1..3
+    assert_trace 'up:a server:few go:3 down:a'
+    echo rows=many >rows
+    sweep
+    assert_trace 'up:a server:many go:1 go:2 down:a'
+    sed -i 's/sh fill/sh -e fill/' r.yaml
+    sweep
+    assert_trace 'up:a server:many go:1 go:2 down:a'
+    echo 'echo no such table; false' >rows
+    sweep -1
+    assert_trace 'up:a down:a'
+    assert_contains "$stderr" 'its `setup` failed' 'no such table'
+    echo rows=few >rows
+    sed -i 's/sh -e fill/sh fill/' r.yaml
+    sweep
+    assert_ran
+}
+
+@test "a client that needs another gets a warning, unless the service says what state they find" {
+    recipe <<'END'
+targets:
+  server: {run: sleep $port, serve: true}
+  fill: {run: 'echo ${server.port}'}
+  go: {run: 'echo ${server.port}', needs: fill}
+END
+    xbench check r.yaml
+    assert_contains "$stderr" "'server' may start again between 'fill' and 'go'" setup
+    sed -i 's/serve: true/serve: {reset: echo}/' r.yaml
+    xbench check r.yaml
+    assert_equal "$stderr" ''
+}
+
 @test "what a service was seen to read counts for its clients, by the service's own keys" {
     mkdir lib
     tool lib/helper
