@@ -121,6 +121,16 @@ static uint32_t find_failure(const struct sweep *sweep)
     return found;
 }
 
+/* Whether each command has been timed, and none has failed: after Ctrl-C, that is worth a table. */
+static bool has_timed_all(const struct sweep *sweep)
+{
+    const struct outcome *outcomes = plan_outcomes(sweep->plan);
+    for (uint32_t job = 0; job < sweep->graph->jobs.len; job++)
+        if (!outcomes[job].passed && (outcomes[job].result || sweep->graph->jobs.items[job].rep <= 1))
+            return false;
+    return true;
+}
+
 static void tell_failure(const struct timer *timer, uint32_t job)
 {
     const struct sweep *sweep = &timer->sweep;
@@ -205,11 +215,10 @@ static int time_commands(struct timer *timer)
     if (!run_jobs(timer, results, &error))
         return fail(timer, &error);
     uint32_t failure = find_failure(sweep);
-    if (failure != NO_ID) {
-        if (!signals_received())
-            tell_failure(timer, failure);
+    if (failure != NO_ID && !signals_received())
+        tell_failure(timer, failure);
+    if (failure != NO_ID && !(signals_received() && has_timed_all(sweep)))
         return EXIT_FAILED;
-    }
     const char *path = sweep->arguments->options[OPTION_SAVE];
     if (!time_table_print(sweep, &timer->request, results, &error) || (path && !save(timer, path, &error)))
         return fail(timer, &error);

@@ -253,7 +253,7 @@ static void add_target(struct buf *out, const struct time_request *request)
                    request->within);
     buf_puts(out, request->commands.len > 1 ? "    paired: command\n" : "");
     buf_puts(out, request->prepare ? "    uses: preparation\n" : "");
-    buf_puts(out, "    extract:\n      wall_time: {value: $seconds, unit: s, better: lower}\n");
+    buf_puts(out, "    extract:\n      wall_time: {value: '${seconds}s', unit: s, better: lower}\n");
 }
 
 /* `ignore` is NULL for the recipe that is run. */

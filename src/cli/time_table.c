@@ -29,8 +29,10 @@ struct timings {
 static struct timing measure(const struct sweep *sweep, const struct cell *cell)
 {
     struct ids jobs = graph_group(sweep->graph, cell->jobs);
-    while (jobs.len && plan_outcomes(sweep->plan)[jobs.items[jobs.len - 1]].absent)
-        jobs.len--;
+    size_t passed = 0;
+    while (passed < jobs.len && plan_outcomes(sweep->plan)[jobs.items[passed]].passed)
+        passed++;
+    jobs.len = passed;
     double *seconds = ARENA_ARRAY(sweep->arena, double, jobs.len), *cpu = ARENA_ARRAY(sweep->arena, double, jobs.len);
     struct timing timing = {.cell = cell, .seconds = {seconds, jobs.len}};
     for (size_t i = 0; i < jobs.len; i++) {
@@ -84,7 +86,7 @@ static struct table table_in_format(const struct timings *timings, bool is_markd
     VEC_EACH (axis, &timings->request->settings.assignments)
         VEC_ADD(arena, &table.columns, axis->name);
     for (size_t i = 0; i < COUNT_OF(statistics); i++) {
-        const char *name = statistics[i];
+        const char *name = is_markdown && text_equal(statistics[i], "median") ? "median (s)" : statistics[i];
         while (strings_contain(&table.columns, name))
             name = arena_printf(arena, "compare_%s", name);
         VEC_ADD(arena, &table.columns, name);

@@ -98,7 +98,7 @@ void job_view_add_status(struct buf *out, const struct channel *channel, const s
     channel_add(channel, out, outcome->passed ? COLOR_NONE : COLOR_BOLD, graph_job_name(plan_graph(plan), job, arena));
     buf_puts(out, ": ");
     channel_add(channel, out, outcome_color(outcome), outcome->status);
-    if (outcome->result && outcome->result->ran)
+    if (outcome_has_run(outcome))
         buf_printf(out, " in %s", clock_format_duration(outcome->result->seconds).text);
     if (outcome->result && outcome->expected)
         buf_puts(out, ", as expected");

@@ -113,10 +113,19 @@ static struct span find_unit(const struct span *taken)
     return word;
 }
 
+/* Whether the blank at this offset is that of `1m 43s` or `2h 5m`. Not so in `bs=4m 12s` and `64m 1.2s`. */
+static bool is_in_duration(const struct span *span, size_t blank)
+{
+    size_t before = blank - 2 - is_digit(span, blank - 3), after = blank + 2 + is_digit(span, blank + 2);
+    return at(span, blank) == ' ' && is_one_of(span, blank - 1, "mh") && is_digit(span, before) &&
+           (!before || is_one_of(span, before - 1, " \t(")) && is_digit(span, blank + 1) &&
+           at(span, after) == (at(span, blank - 1) == 'h' ? 'm' : 's') && !is_letter(span, after + 1);
+}
+
 /* Whether minutes or hours, other than 0, stand before the piece, as in 1:02.50 and 1m2.5s. */
 static bool follows_minutes(const struct span *taken, bool has_unit)
 {
-    size_t start = taken->start - 1;
+    size_t start = taken->start - 1 - is_in_duration(taken, taken->start - 1);
     bool in_clock = at(taken, start) == ':' && !has_unit && is_digit(taken, start + 2) && !is_digit(taken, start + 3);
     bool any = false;
     if (!in_clock && !is_one_of(taken, start, "mh"))
@@ -136,11 +145,12 @@ static const char *unit_reason(struct arena *arena, const struct span *taken, co
     bool goes_on = at(taken, taken->end) == ':'
                        ? is_digit(taken, taken->end + 1) && is_digit(taken, taken->end + 2)
                        : word.start == taken->end && is_one_of(&word, word.end - 1, "mh") && is_digit(&word, word.end);
+    goes_on |= is_in_duration(taken, taken->end) || is_in_duration(taken, taken->end + 1);
     if (units_is_time(unit) &&
         ((taken->end == match->end && goes_on) || (taken->start == match->start && follows_minutes(taken, ratio != 0))))
-        return arena_printf(arena,
-                            "the pattern takes only %.*s of a time with minutes: match all of it, as [\\d.:hms]+ does",
-                            len, text);
+        return arena_printf(
+            arena, "the pattern takes only %.*s of a time with minutes: match all of it, as \\d[\\d.:hms ]* does", len,
+            text);
     /* Many tools write kB for KiB. A pattern that spells that out may say what it means. */
     bool is_renamed = fabs(ratio - 1) < 0.1 && memmem(source, strlen(source), other, (size_t)other_len);
     if (ratio == 0 || ratio == 1 || is_renamed)

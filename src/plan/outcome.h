@@ -20,6 +20,11 @@ struct outcome {
     bool settled;  /* this command will not change it again, unless an input changes */
 };
 
+static inline bool outcome_has_run(const struct outcome *outcome)
+{
+    return outcome->result && outcome->result->ran;
+}
+
 const struct graph *plan_graph(const struct plan *plan);
 struct store *plan_store(const struct plan *plan);
 /* For each job. The array stays where it is; its content changes during a run. */

@@ -1,3 +1,4 @@
+#include "base/pattern.h"
 #include "base/text.h"
 #include "report/bindings.h"
 #include "report/row_origins.h"
@@ -64,6 +65,17 @@ static bool bind_parameters(const struct task *task, struct mention sql, struct 
     return true;
 }
 
+/* Whether the query gives this name to a product, a quotient or a conversion. */
+static bool is_scaled(const struct report_query *query, const char *name)
+{
+    struct error ignored;
+    const char *text =
+        arena_printf(query->task->arena,
+                     "(?is)(\\bconvert\\b|[*/]\\s*[\\w(:.\"])((?!\\b(AS|FROM)\\b).)*\\bAS\\s+\"?\\Q%s\\E(?!\\w)", name);
+    struct pattern *pattern = pattern_compile(query->task->arena, text, &ignored);
+    return !pattern || pattern_find(pattern, query->sql.text, strlen(query->sql.text), 0, &ignored) != PATTERN_NO_MATCH;
+}
+
 static void describe_columns(const struct report_query *query, struct sheet *answer)
 {
     VEC_EACH (column, &answer->columns) {
@@ -73,6 +85,8 @@ static void describe_columns(const struct report_query *query, struct sheet *ans
                 continue;
             *column = (*source)->columns.items[found];
             column->entry = 0;
+            if (column->unit && is_scaled(query, column->name))
+                column->unit = NULL;
             column->number = column->role == COLUMN_AXIS ? column->number : 0;
             break;
         }

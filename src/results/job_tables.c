@@ -54,7 +54,7 @@ static const struct origin *origin_of(const struct results *results, uint32_t jo
 
 static struct value *put_outcome(const struct outcome *outcome, struct value *at)
 {
-    bool ran = outcome->result && outcome->result->ran;
+    bool ran = outcome_has_run(outcome);
     return layout_put_outcome(outcome, ran ? layout_seconds(outcome->result->seconds) : value_null(), at);
 }
 

@@ -257,7 +257,7 @@ struct value *layout_put_outcome(const struct outcome *outcome, struct value sec
 {
     *at++ = value_text(outcome->status);
     *at++ = value_text(outcome->reason);
-    *at++ = outcome->result && outcome->result->ran ? value_int(outcome->result->returncode) : value_null();
+    *at++ = outcome_has_run(outcome) ? value_int(outcome->result->returncode) : value_null();
     *at++ = seconds;
     return at;
 }

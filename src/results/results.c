@@ -2,6 +2,7 @@
 #include "results/found.h"
 #include "results/job_tables.h"
 #include "results/layout.h"
+#include "search/judge.h"
 #include "store/status.h"
 #include "table/stats.h"
 
@@ -93,11 +94,6 @@ bool results_cell_is_selected(const struct results *results, uint32_t cell)
     return false;
 }
 
-static bool has_run(const struct outcome *outcome)
-{
-    return outcome->result && outcome->result->ran;
-}
-
 static const struct outcome *deciding_outcome(const struct results *results, struct ids jobs)
 {
     static const struct outcome nothing = {.status = status_names[STATUS_PENDING], .cause = NO_ID};
@@ -108,7 +104,7 @@ static const struct outcome *deciding_outcome(const struct results *results, str
             continue;
         if (!outcome->passed)
             return outcome->cause == NO_ID ? outcome : &results->outcomes[outcome->cause];
-        if (!first || (!has_run(first) && has_run(outcome)))
+        if (!first || (!outcome_has_run(first) && outcome_has_run(outcome)))
             first = outcome;
     }
     return first ? first : &nothing;
@@ -157,19 +153,14 @@ static void put_values(const struct results *results, uint32_t target, struct id
             only == NO_ID ? median_of(results, jobs, i, arena) : layout_job_value(results, only, i);
 }
 
-static struct value sum_jobs(const struct results *results, struct ids jobs, struct origin *origin)
+static void note_jobs(const struct results *results, struct ids jobs, struct origin *origin)
 {
-    double seconds = 0;
-    bool any = false;
     VEC_EACH (job, &jobs) {
         const struct outcome *outcome = &results->outcomes[*job];
         origin->failed |= !outcome->passed && !status_is(outcome->status, STATUS_PENDING);
         origin->stale |= outcome->stale;
         origin->left_out &= !outcome->selected;
-        any |= has_run(outcome);
-        seconds += has_run(outcome) ? outcome->result->seconds : 0;
     }
-    return any ? layout_seconds(seconds) : value_null();
 }
 
 void results_fill_row(const struct results *results, uint32_t number, struct arena *arena, struct value *row,
@@ -184,7 +175,9 @@ void results_fill_row(const struct results *results, uint32_t number, struct are
     if (results->has_cell)
         *row++ = layout_cell_name(cell);
     row = layout_put_axes(layout, ~(axis_set)0, cell, row);
-    row = layout_put_outcome(deciding, sum_jobs(results, own, origin), row);
+    note_jobs(results, own, origin);
+    struct value seconds = judge_seconds(results->plan, number, 0, arena);
+    row = layout_put_outcome(deciding, seconds.kind == VALUE_NULL ? seconds : layout_seconds(seconds.number), row);
     for (uint32_t target = 0; target < layout->graph->recipe->targets.len; target++) {
         if (!layout->graph->recipe->targets.items[target].read->values.len)
             continue;

@@ -111,22 +111,53 @@ static struct value target_value(const struct goal_scope *scope, uint32_t target
     return stats_median_value(numbers.items, numbers.len);
 }
 
-/* As in `cells`, `seconds` is that of all the cell's jobs, and the outcome that of the first which did not pass. */
+static double median_seconds(const struct plan *plan, struct ids jobs, struct arena *arena)
+{
+    struct arena_mark mark = arena_mark(arena);
+    double *seconds = ARENA_ARRAY(arena, double, jobs.len);
+    size_t count = 0;
+    VEC_EACH (job, &jobs)
+        if (outcome_has_run(&plan_outcomes(plan)[*job]))
+            seconds[count++] = plan_outcomes(plan)[*job].result->seconds;
+    stats_sort(seconds, count);
+    double median = stats_median(seconds, count);
+    arena_rewind(arena, mark);
+    return median;
+}
+
+struct value judge_seconds(const struct plan *plan, uint32_t cell, uint32_t rep, struct arena *arena)
+{
+    const struct graph *graph = plan_graph(plan);
+    struct ids jobs = graph_group(graph, graph->cells.items[cell].jobs), counted = {0};
+    double sums[2] = {0, 0};
+    bool ran[2] = {false, false}, has_main = false;
+    VEC_EACH (id, &jobs) {
+        const struct job *job = &graph->jobs.items[*id];
+        const struct target *target = graph_target(graph, *id);
+        const struct outcome *outcome = &plan_outcomes(plan)[*id];
+        bool is_main = !target->serves && !target->follows_best && !target->is_late;
+        has_main |= is_main;
+        if (!outcome_has_run(outcome) || (rep && target->repeat > 1 && job->rep != rep) ||
+            ids_contain(&counted, job->target))
+            continue;
+        ran[is_main] = true;
+        if (target->repeating && !rep) {
+            VEC_ADD(arena, &counted, job->target);
+            sums[is_main] += median_seconds(plan, jobs_in(plan, job->target, cell), arena);
+        } else {
+            sums[is_main] += outcome->result->seconds;
+        }
+    }
+    return ran[has_main] ? value_float(sums[has_main]) : value_null();
+}
+
+/* As in `cells`, the outcome is that of the first job which did not pass. */
 static struct value cell_value(const struct goal_scope *scope, const char *what, struct arena *arena)
 {
     const struct graph *graph = plan_graph(scope->plan);
     const struct outcome *outcomes = plan_outcomes(scope->plan);
-    if (text_equal(what, "seconds")) {
-        struct ids jobs = graph_group(graph, graph->cells.items[scope->cell].jobs);
-        double sum = 0;
-        VEC_EACH (job, &jobs) {
-            const struct target *target = graph_target(graph, *job);
-            bool counts = !scope->rep || target->repeat == 1 || graph->jobs.items[*job].rep == scope->rep;
-            if (counts && outcomes[*job].result && !target->follows_best && !target->is_late)
-                sum += outcomes[*job].result->seconds;
-        }
-        return value_float(sum);
-    }
+    if (text_equal(what, "seconds"))
+        return judge_seconds(scope->plan, scope->cell, scope->rep, arena);
     uint32_t failed = judge_cell(scope->plan, scope->goal, scope->cell).job;
     if (failed == NO_ID)
         return target_value(scope, graph->jobs.items[scope->job].target, what, arena);

@@ -20,6 +20,11 @@ struct judgement {
 struct judgement judge_jobs(const struct plan *plan, struct ids jobs);
 struct judgement judge_cell(const struct plan *plan, const struct goal *goal, uint32_t cell);
 
+/* The cell's `seconds`, of that repetition or for 0 of all; null if no job ran. So that cells can be ranked by it, a
+ * target that repeats as needed adds its median, and services and what follows a choice count only in cells with
+ * nothing else. */
+struct value judge_seconds(const struct plan *plan, uint32_t cell, uint32_t rep, struct arena *arena);
+
 /* The goal's value in a cell that is not absent: of that repetition, or for 0 of the medians. Null if it cannot be
  * computed, and then the error says why. */
 struct value judge_value(const struct plan *plan, const struct goal *goal, uint32_t cell, uint32_t rep,

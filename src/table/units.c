@@ -41,10 +41,10 @@ static const struct known_unit {
     {" MB ", UNIT_SIZE, 6, 1},
     {" GB ", UNIT_SIZE, 9, 1},
     {" TB ", UNIT_SIZE, 12, 1},
-    {" KiB ", UNIT_SIZE, 0, UINT64_C(1) << 10},
-    {" MiB ", UNIT_SIZE, 0, UINT64_C(1) << 20},
-    {" GiB ", UNIT_SIZE, 0, UINT64_C(1) << 30},
-    {" TiB ", UNIT_SIZE, 0, UINT64_C(1) << 40},
+    {" KiB Ki ", UNIT_SIZE, 0, UINT64_C(1) << 10},
+    {" MiB Mi ", UNIT_SIZE, 0, UINT64_C(1) << 20},
+    {" GiB Gi ", UNIT_SIZE, 0, UINT64_C(1) << 30},
+    {" TiB Ti ", UNIT_SIZE, 0, UINT64_C(1) << 40},
 };
 
 static const struct unit_prefix {
@@ -350,9 +350,13 @@ double units_ratio(const char *word, size_t len, const char *unit)
 {
     struct unit_name from = {word, len}, to = name_of(unit);
     struct exact factor;
-    if (find_factor(from, to, &factor) || find_factor(before_slash(from), to, &factor))
+    if (find_factor(from, to, &factor) || find_factor(before_slash(from), to, &factor) ||
+        (find_known(from) && find_factor(from, before_slash(to), &factor)))
         return approximate(factor);
-    return multiplier_exponent(from) && units_ratio("B", 1, unit) == 1 ? pow(10, multiplier_exponent(from)) : 0;
+    int exponent = multiplier_exponent(before_slash(from));
+    double ratio = exponent ? pow(10, exponent) * units_ratio("B", 1, unit) : 0;
+    /* A bare K may well be the KiB that is asked for. */
+    return fabs(ratio - 1) < 0.1 ? 0 : ratio;
 }
 
 bool units_is_known(const char *word, size_t len)

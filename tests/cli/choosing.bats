@@ -102,6 +102,19 @@ WOBBLE='echo "cost=$((100 + ($1 - 1) * ($2 > 4 ? 0 : $2 % 2 * 20 - 10)))"'
     assert_equal "$(counts)" '6 6'
 }
 
+@test "a cell's seconds leave out what only winners run, and do not grow with the repetitions that it needed" {
+    recipe <<'END'
+axes: {n: [1, 2]}
+targets:
+  quick: {run: 'echo 1', repeat: {within: 1%, of: v}, extract: {v: '\d'}}
+  confirm: {best: {min: v}, run: 'true'}
+END
+    sweep
+    xbench query r.yaml --format csv 'SELECT abs(cells.seconds - median(quick.seconds)) < 2e-6
+        FROM cells JOIN quick USING (n) GROUP BY n'
+    assert_equal "${lines[*]:1}" '1 1'
+}
+
 @test "pairs are judged by their ratios, and 'of' names the value" {
     repeats 'within: 1%' 'echo "cost=$(($1 * $2))"' 'paired: n'
     sweep

@@ -247,3 +247,15 @@ EOF
     sweep
     assert_contains "$(<"$OUT/results.json")" '"tag": {"@number": "7"}, "word": "5e-06", "commit": "12e4567", "tiny": 5.0e-06'
 }
+
+@test "a column that a query scales loses its unit, and one that it aggregates keeps it" {
+    recipe <<'END'
+targets: {go: {run: echo 1500us, extract: {t: {match: '.+', unit: us}, u: {match: '.+', unit: us}}}}
+reports:
+  converted: {sql: "SELECT convert(t, 'us', 'ms') AS t, median(u) AS u FROM cells", show: true}
+  divided: {sql: 'SELECT t / 1000.0 AS "t", count(*) AS n, u FROM cells', show: true}
+END
+    sweep
+    refute_contains "$output" 't (us)'
+    assert_equal "$(grep -c 'u (us)' <<<"$output")" 2
+}

@@ -100,6 +100,14 @@ free_port() {
     assert_ran
 }
 
+@test "the time that a service takes to start is not in the seconds of its client's cell" {
+    served a 1
+    sed -i 's/^axes:.*/axes: {model: [a]}\nlet: {load: 1}/' r.yaml
+    sweep
+    xbench query r.yaml --format csv 'SELECT cells.seconds = go.seconds FROM cells JOIN go USING (cell)'
+    assert_equal "${lines[*]:1}" 1
+}
+
 @test "a client that needs another gets a warning, unless the service says what state they find" {
     recipe <<'END'
 targets:

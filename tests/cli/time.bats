@@ -90,6 +90,15 @@ field() {
     assert_equal "$(ls -A "$TMPDIR")" ''
 }
 
+@test "an interrupt shows the runs that had finished" {
+    tool t '[ "$(wc -l <"$TRACE")" -le 6 ] || sleep 60'
+    "$XBENCH" time './t a' './t b' -w0 --runs 9 --format json >"$SCRATCH/rows" 3>&- &
+    wait_until awk 'END { exit NR < 7 }' "$TRACE"
+    kill -TERM $!
+    wait $! || [ $? = 143 ]
+    assert_equal "$(jq -c 'map(.n)' "$SCRATCH/rows")" '[3,3]'
+}
+
 @test "the saved recipe runs, ignores what the commands write, and tracks what they read" {
     seq 9 >in
     xbench time 'sort --parallel=$n -o out in' 'sort -r in' n=1..2 --runs 2 --save r.yaml
