@@ -125,7 +125,8 @@ static bool has_result(struct removal *removal, const char *cell)
     return archive_is_cell_folder(store_path(removal->store, &removal->arena, cell));
 }
 
-/* The result.json goes last: without it the cell's other jobs would run again. */
+/* The result.json goes last: without it the cell's other jobs would run again, and no earlier result would be restored.
+ */
 static bool clean_cell(struct removal *removal, const char *cell)
 {
     struct folder_entries entries;
@@ -145,7 +146,11 @@ static bool clean_cell(struct removal *removal, const char *cell)
         if (!clean_job(removal, name, &gone))
             return false;
         jobs++;
-        left += !gone;
+        struct archive_list earlier = {0};
+        if (gone && !earlier_results_go(removal, name) &&
+            !archive_list(removal->store, name, &removal->arena, &earlier, removal->error))
+            return false;
+        left += !gone || earlier.len;
     }
     if (left ||
         !(jobs || (choose(removal, path_join(&removal->arena, cell, "")) == CLEAN_JOB && has_result(removal, cell))))

@@ -140,6 +140,21 @@ assert_all_ran() {
     assert_ran
 }
 
+@test "--failed spares the earlier pass of a cell's only job too" {
+    tool t 'grep -q 1 in'
+    recipe <<<'{axes: {n: [1]}, targets: {go: {run: ./t $n}}}'
+    sweep
+    echo typo >in
+    sweep -1
+    xbench clean r.yaml --failed
+    assert_equal "$(jq -r .status "$OUT/n-1/result.json")" pending
+    echo 1 >in
+    sweep
+    assert_ran
+    xbench clean
+    [ ! -e "$OUT" ]
+}
+
 @test "--old removes earlier results and other cells, and keeps what the last run had" {
     sweep
     echo 2 >in
