@@ -6,6 +6,9 @@
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "log/tail.h"
+
+enum { LINES_OF_TRACEBACK = 20 };
 
 static void add_search(struct footprint *footprint, struct fact fact, const char *subject)
 {
@@ -112,13 +115,34 @@ static const char *join_names(struct strings names, struct arena *arena)
     return names.len ? arena_printf(arena, "%s/", strings_join(arena, &names, "/")) : "";
 }
 
+/* No call shows that an import failed, but the message does. For `a.b`, either name may be what is missing. */
+static struct strings find_missing_modules(const struct footprint *footprint)
+{
+    static const char mark[] = "No module named ";
+    struct strings names = {0};
+    VEC_EACH (log, &footprint->folder->logs) {
+        struct strings lines = log_tail(footprint->arena, *log, LINES_OF_TRACEBACK);
+        VEC_EACH (line, &lines) {
+            const char *at = strstr(*line, mark);
+            char *rest = at ? arena_strdup(footprint->arena, at + strlen(mark)) : NULL;
+            for (const char *name; (name = strsep(&rest, "./' "));)
+                if (*name)
+                    VEC_ADD(footprint->arena, &names, name);
+        }
+    }
+    return names;
+}
+
 /* The order of sys.path cannot be seen. The script's folder and those of PYTHONPATH come first, so a folder in the root
  * or on that path can hide any module, and any other only those from outside the root. */
 static void add_import_folders(struct imports *imports)
 {
     struct footprint *footprint = imports->footprint;
     struct arena *arena = footprint->arena;
-    struct strings all = {0}, late = {0};
+    struct strings all = {0}, late = {0}, missing = find_missing_modules(footprint);
+    VEC_EACH (name, &missing)
+        VEC_EACH (folder, &imports->folders)
+            VEC_ADD(arena, &folder->modules, *name);
     VEC_EACH (folder, &imports->folders) {
         for (size_t i = 0; !folder->is_package && i < folder->modules.len; i++) {
             VEC_ADD(arena, &all, folder->modules.items[i]);

@@ -203,6 +203,13 @@ PYTHON=/usr/bin/python3
     reruns 'cp "$($PYTHON -c "import fnmatch; print(fnmatch.__file__)")" ../early' fnmatch
 }
 
+@test "Python: a job that said it lacks a module runs again once that is there" {
+    write b.py <<<'import sys; sys.excepthook = lambda *error: print(error[1]) or sys.exit(0); import helper'
+    go "$PYTHON b.py"
+    keeps 'touch other.py'
+    reruns 'touch helper.py' helper.py
+}
+
 @test "Python: reading the only file of a kind beside the script is no wildcard" {
     touch only.txt
     go "$PYTHON -c 'import json; open(\"only.txt\")'"
