@@ -295,3 +295,13 @@ uint64_t tree_size(const char *path)
     arena_release(&arena);
     return size;
 }
+
+void file_list_own_output(struct arena *arena, struct strings *paths)
+{
+    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
+        char path[PATH_MAX];
+        ssize_t len = readlink(arena_printf(arena, "/proc/self/fd/%d", fd), path, sizeof path);
+        if (len > 0 && path[0] == '/')
+            VEC_ADD(arena, paths, arena_strndup(arena, path, (size_t)len));
+    }
+}

@@ -66,3 +66,6 @@ bool folder_list(const char *path, struct arena *arena, struct folder_entries *e
 bool tree_remove(const char *path, uint64_t *freed, struct error *error);
 /* The bytes that tree_remove would free. */
 uint64_t tree_size(const char *path);
+
+/* Appends the files that standard output and error go to. */
+void file_list_own_output(struct arena *arena, struct strings *paths);

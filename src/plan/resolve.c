@@ -1,4 +1,5 @@
 /* Resolves one job: its command, the files that it depends on, and its keys. */
+#include "base/file.h"
 #include "base/glob.h"
 #include "base/path.h"
 #include "base/text.h"
@@ -177,6 +178,7 @@ static struct strings left_out_of_working_tree(struct plan *plan, const struct r
             if (store_exists(*output))
                 plan->own_paths.items[kept++] = *output;
         plan->own_paths.len = kept;
+        file_list_own_output(plan->arena, &plan->own_paths);
         VEC_EACH (file, &plan->graph->recipe->files)
             VEC_ADD(plan->arena, &plan->own_paths, *file);
         VEC_EACH (file, &plan->graph->recipe->table_files)

@@ -1,5 +1,6 @@
 #include "run/job_steps.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "expand/service.h"
 #include "git/working_tree.h"
@@ -10,7 +11,6 @@
 #include "store/index.h"
 #include "store/notes.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 /* How many jobs of a target have ended with one status, in a row. */
@@ -38,12 +38,7 @@ struct job_steps *job_steps_new(struct run *run)
     struct job_steps *steps = ARENA_NEW(&run->arena, struct job_steps);
     map_release_with(&run->arena, &steps->warm);
     steps->streaks = ARENA_ARRAY(&run->arena, struct streak, run->graph->recipe->targets.len);
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++) {
-        char path[PATH_MAX];
-        ssize_t len = readlink(arena_printf(&run->arena, "/proc/self/fd/%d", fd), path, sizeof path);
-        if (len > 0 && path[0] == '/')
-            VEC_ADD(&run->arena, &steps->own_output, arena_strndup(&run->arena, path, (size_t)len));
-    }
+    file_list_own_output(&run->arena, &steps->own_output);
     return steps;
 }
 

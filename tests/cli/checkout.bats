@@ -92,6 +92,13 @@ edit_once() {
     assert_contains "$(<results.md)" pass
 }
 
+@test "the file that xbench prints to is no part of the working tree" {
+    recipe <<<'targets: {build: {checkout: ., run: test ! -e said.txt}}'
+    "$XBENCH" r.yaml >said.txt 2>&1
+    "$XBENCH" r.yaml >said.txt 2>&1
+    assert_contains "$(<said.txt)" '0 ran, 1 fresh'
+}
+
 @test "an edit of the working tree while a job runs leaves its result stale, until it is undone" {
     edit_once
     over '[.]'
