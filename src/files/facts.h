@@ -12,6 +12,8 @@
 #define FACT_CREATED "new"    /* the job found no such file */
 #define FACT_READ_BACK "read" /* it went on to read or run what it wrote */
 #define FACT_EDITED "edit"    /* a source or configuration that it changed before it used it */
+#define FACT_APPENDED "log"   /* it only added to the file */
+#define FACT_TEMPORARY "tmp"  /* where only the jobs that need it count the file */
 /* The subject of a listing that is as for "/", but leads only to a warning. */
 #define FACT_DOUBTED_FOLDERS "/?"
 /* In the subject of a FACT_BUILT, after its sort: an object beside the newest. */
@@ -38,7 +40,7 @@ enum fact_kind {
     /* Made whole, with `hash`. `value` has the hashes, each with a space after it, of earlier files that this one
      * stands for. `subject` is FACT_LEFT if an earlier run of the job wrote it. */
     FACT_WROTE,
-    FACT_CHANGED,   /* in any other way: appended to, updated in place, removed */
+    FACT_CHANGED,   /* in any other way: appended to, removed, or too large to hash */
     FACT_VARIABLES, /* `value` has a line NAME=TEXT for each inherited variable that is known to move timings */
     /* In a client's set of what a service read: the service's target, and in `hash` its command key. */
     FACT_SERVICE,

@@ -167,7 +167,8 @@ static const struct write *find_replaced(struct plan *plan, const struct member 
     if (has_built(plan, job, &arena))
         write = writers_of_job(observed->writers, job, &count);
     for (; !found && count--; write++)
-        if (write->whole && writers_is_sole(observed->writers, write, true) && !is_in_place(plan, write) &&
+        if (write->whole && !write->temporary && writers_is_sole(observed->writers, write, true) &&
+            !is_in_place(plan, write) &&
             !resolve_ignores(plan, &member->resolved, files_name(files, write->file), &arena))
             found = write;
     if (!found)
@@ -192,10 +193,28 @@ static const struct write *find_known(struct plan *plan, const struct member *me
     return NULL;
 }
 
+static bool find_displaced(struct plan *plan, const struct member *member, struct owed *owed)
+{
+    struct arena arena = {0};
+    struct ids files = resolve_list_files(plan, &member->resolved, member->has_entry ? &member->entry : NULL, &arena);
+    VEC_EACH (misread, &plan->targets[plan->graph->jobs.items[member->job].target].misread)
+        VEC_ADD(&arena, &files, *misread);
+    *owed = (struct owed){.writer = NO_ID};
+    for (size_t i = 0; i < files.len && owed->writer == NO_ID; i++) {
+        uint32_t job = writers_displaced(plan->observed->writers, member->job, files.items[i], plan->outcomes);
+        if (job != NO_ID &&
+            !resolve_ignores(plan, &member->resolved, files_name(plan->store->files, files.items[i]), &arena))
+            *owed = (struct owed){.writer = job, .file = files.items[i]};
+    }
+    arena_release(&arena);
+    return owed->writer != NO_ID;
+}
+
 bool plan_find_owed(struct plan *plan, const struct member *member, struct owed *owed)
 {
     struct writers *writers = plan->observed->writers;
-    if (member->state != JOB_RUN || !writers_needed(writers, member->job).len)
+    if (member->state != JOB_RUN ||
+        !(writers_needed(writers, member->job).len || writers_may_displace(writers, member->job)))
         return false;
     observed_enter_all(plan);
     struct ids needed = writers_needed(writers, member->job);
@@ -209,7 +228,8 @@ bool plan_find_owed(struct plan *plan, const struct member *member, struct owed 
             return true;
         }
     }
-    return false;
+    return graph_target(plan->graph, member->job)->observe && writers_may_displace(writers, member->job) &&
+           find_displaced(plan, member, owed);
 }
 
 uint32_t plan_lost_writer(const struct plan *plan, const char *path, struct arena *arena)
@@ -254,9 +274,22 @@ static bool inputs_hold(struct cause cause)
     return !cause_is_stale(cause) || cause.kind >= CAUSE_LIMIT;
 }
 
-bool in_tree_describe_rerun(struct plan *plan, const struct member *member, struct arena *arena,
-                            struct observing_spec *spec, struct error *error)
+static void list_prepared(struct plan *plan, uint32_t reader, struct arena *arena, struct strings *names)
 {
+    struct ids needed = writers_needed(plan->observed->writers, reader);
+    size_t count;
+    VEC_EACH (job, &needed)
+        for (const struct write *write = writers_of_job(plan->observed->writers, *job, &count); count--; write++)
+            if (files_name(plan->store->files, write->file)[0] == '/')
+                VEC_ADD(arena, names, arena_strdup(arena, files_name(plan->store->files, write->file)));
+}
+
+bool in_tree_describe(struct plan *plan, const struct member *member, struct arena *arena, struct observing_spec *spec,
+                      struct error *error)
+{
+    spec->prepares =
+        plan->targets[plan->graph->jobs.items[member->job].target].prepares && !member->resolved.scope->target->serves;
+    list_prepared(plan, member->job, arena, &spec->prepared);
     if (!member->has_entry)
         return true;
     struct writers *writers = plan->observed->writers;

@@ -235,7 +235,7 @@ bool plan_make_spec(struct plan *plan, const struct member *member, const char *
             watch_needs(plan, resolved, arena, spec);
         describe_key(plan, member, arena, spec);
         spec->observing.mode = target->observe ? OBSERVE_RUN : OBSERVE_NOTHING;
-        if (!in_tree_describe_rerun(plan, member, arena, &spec->observing, error))
+        if (!in_tree_describe(plan, member, arena, &spec->observing, error))
             return false;
     }
     if (member->state == JOB_REREAD && !is_compared(plan->graph, member->job))

@@ -107,6 +107,7 @@ struct judging {
     const struct resolved *reader; /* of the files: the job, or one of its services */
     const struct index_entry *entry;
     struct arena *arena;
+    bool is_new;
 };
 
 static void notice(const struct judging *judging, const char *text)
@@ -325,6 +326,26 @@ static bool was_made_anew(const struct writers *writers, const struct suspect *s
            !write_stands_for(creation, suspect->fact->hash);
 }
 
+/* Only the order of the runs shows it, and that is soon another, so it is noted. */
+static bool was_misread(const struct judging *judging, const struct suspect *suspect)
+{
+    struct plan *plan = judging->plan;
+    struct writers *writers = plan->observed->writers;
+    uint32_t job = judging->resolved->scope->job;
+    bool spoiled = suspect->fact->kind == FACT_SPOILED;
+    if (!(spoiled || (suspect->fact->kind <= FACT_SIZE_TIME && !hash_is_zero(suspect->fact->hash))) ||
+        !writers_may_displace(writers, job))
+        return false;
+    uint64_t key = writers_note_key(writers, suspect->file, judging->entry->result.started);
+    uint32_t needed =
+        judging->is_new ? writers_displaced(writers, job, suspect->file, spoiled ? NULL : plan->outcomes) : NO_ID;
+    if (needed != NO_ID && (!spoiled || writers_wrote(writers, needed, suspect->file))) {
+        notes_add(plan->store->notes, key);
+        VEC_ADD(plan->arena, &plan->targets[plan->graph->jobs.items[job].target].misread, suspect->file);
+    }
+    return notes_have(plan->store->notes, key);
+}
+
 static enum cause_kind judge_suspect(const struct judging *judging, const struct suspect *suspect)
 {
     struct plan *plan = judging->plan;
@@ -335,6 +356,8 @@ static enum cause_kind judge_suspect(const struct judging *judging, const struct
     if (resolve_ignores(plan, judging->reader, files_name(files, suspect->file), judging->arena) ||
         is_xbenchs(judging, suspect))
         return CAUSE_NONE;
+    if (was_misread(judging, suspect))
+        return CAUSE_NOT_AS_MADE;
     if (writers_role(writers, job, suspect->file, &write) == READ_AS_MADE) {
         enum cause_kind cause = cause_as_made(writers, write, suspect->fact);
         if (cause != CAUSE_NOT_AS_MADE || !is_own_version(plan, job, suspect))
@@ -355,7 +378,8 @@ static enum cause_kind judge_suspect(const struct judging *judging, const struct
     if (was_made_anew(writers, suspect))
         return CAUSE_OBSERVED;
     /* A lock file, or what `make clean` removed, is no input that anyone would miss. */
-    if (file_is_regular(&files->states.items[suspect->file]))
+    if (file_is_regular(&files->states.items[suspect->file]) &&
+        writers_displaced(writers, job, suspect->file, NULL) == NO_ID)
         notice_scratch(judging, suspect->file);
     return CAUSE_NONE;
 }
@@ -455,7 +479,7 @@ static void find_own_clash(const struct judging *judging, const struct facts *fa
 void observed_judge(struct plan *plan, const struct resolved *resolved, const struct index_entry *entry, bool is_new,
                     struct arena *arena, struct cause *cause)
 {
-    struct judging judging = {plan, resolved, resolved, entry, arena};
+    struct judging judging = {plan, resolved, resolved, entry, arena, is_new};
     const struct observation *observation = &entry->observation;
     struct fact_sets *sets = plan->observed->sets;
     bool observes = resolved->scope->target->observe;

@@ -32,7 +32,8 @@ struct writers {
 
     uint32_t reader; /* whose `needed` it is, or NO_ID */
     struct ids needed;
-    struct ids visits; /* for each job, the last walk that came by */
+    struct ids ungathered; /* the needed jobs, with or without writes, whose targets have some */
+    struct ids visits;     /* for each job, the last walk that came by */
     uint32_t walk;
 };
 
@@ -46,6 +47,7 @@ static void release(void *object)
     VEC_RELEASE(&writers->last_of_file);
     VEC_RELEASE(&writers->write_of_pair);
     VEC_RELEASE(&writers->needed);
+    VEC_RELEASE(&writers->ungathered);
     VEC_RELEASE(&writers->visits);
 }
 
@@ -143,8 +145,7 @@ bool writers_clashed(const struct writers *writers)
     return writers->clashed;
 }
 
-/* The start of a run tells it from all others, through `accept` and moves. */
-static uint64_t clash_key(const struct writers *writers, uint32_t file, double began)
+uint64_t writers_note_key(const struct writers *writers, uint32_t file, double began)
 {
     const char *name = files_name(writers->files, file);
     struct {
@@ -156,7 +157,7 @@ static uint64_t clash_key(const struct writers *writers, uint32_t file, double b
 
 bool writers_clashed_on(const struct writers *writers, uint32_t file, double began)
 {
-    return notes_have(writers->notes, clash_key(writers, file, began));
+    return notes_have(writers->notes, writers_note_key(writers, file, began));
 }
 
 bool write_clashed(const struct writers *writers, const struct write *write)
@@ -180,8 +181,8 @@ static void note_clashes(struct writers *writers, const struct write *write)
         if (!overlaps || !can_clash(other) || hash_equal(own->run_key, theirs->run_key))
             continue;
         writers->clashed = true;
-        notes_add(writers->notes, clash_key(writers, write->file, own->began));
-        notes_add(writers->notes, clash_key(writers, other->file, theirs->began));
+        notes_add(writers->notes, writers_note_key(writers, write->file, own->began));
+        notes_add(writers->notes, writers_note_key(writers, other->file, theirs->began));
     }
 }
 
@@ -191,10 +192,12 @@ static void add_write(struct writers *writers, uint32_t job, const struct fact *
     while (writers->last_of_file.len <= file)
         VEC_PUSH(&writers->last_of_file, NO_ID);
     writers->version += !writers_have(writers, file);
-    VEC_PUSH(&writers->writes, {job, file, writers->last_of_file.items[file], fact->kind == FACT_WROTE,
-                                text_equal(fact->subject, FACT_LEFT), strstr(fact->subject, FACT_CREATED) != NULL,
-                                strstr(fact->subject, FACT_READ_BACK) != NULL, false, fact->hash,
-                                *fact->value ? arena_strdup(writers->arena, fact->value) : ""});
+    VEC_PUSH(&writers->writes,
+             {job, file, writers->last_of_file.items[file], fact->kind == FACT_WROTE,
+              text_equal(fact->subject, FACT_LEFT), strstr(fact->subject, FACT_CREATED) != NULL,
+              strstr(fact->subject, FACT_READ_BACK) != NULL, strstr(fact->subject, FACT_APPENDED) != NULL,
+              strstr(fact->subject, FACT_TEMPORARY) != NULL, false, fact->hash,
+              *fact->value ? arena_strdup(writers->arena, fact->value) : ""});
     writers->last_of_file.items[file] = number;
     writers->has_read_backs |= writers->writes.items[number].read_back;
     const uint32_t pair[] = {job, file};
@@ -279,6 +282,9 @@ static void walk_needs(struct writers *writers, uint32_t job, const bool *leads)
             const struct writing_job *writer = writer_of(writers, needed);
             if (writer && writer->count)
                 VEC_PUSH(&writers->needed, needed);
+            if (jobs.len == 1 && writers->target_writes[target->needs.items[i].target] &&
+                !target->needs.items[i].serves)
+                VEC_PUSH(&writers->ungathered, needed);
         }
     }
 }
@@ -289,7 +295,7 @@ struct ids writers_needed(struct writers *writers, uint32_t reader)
     if (writers->reader == reader || !writers->version)
         return writers->needed;
     writers->reader = reader;
-    writers->needed.len = 0;
+    writers->needed.len = writers->ungathered.len = 0;
     writers->walk++;
     while (writers->visits.len < writers->graph->jobs.len)
         VEC_PUSH(&writers->visits, 0);
@@ -300,7 +306,42 @@ struct ids writers_needed(struct writers *writers, uint32_t reader)
     return writers->needed;
 }
 
-/* A file that several gathered jobs wrote, or that was changed in place, is nobody's to put back. It is an input like
+bool writers_may_displace(struct writers *writers, uint32_t reader)
+{
+    writers_needed(writers, reader);
+    return writers->ungathered.len > 0;
+}
+
+/* Of jobs that ran side by side, one may have made for all a file that the others then found. */
+static bool came_after(const struct writers *writers, const struct write *write, uint32_t job,
+                       const struct result *result)
+{
+    const struct writing_job *own = writer_of(writers, job), *other = writer_of(writers, write->job);
+    if (own && hash_equal(own->run_key, other->run_key))
+        return false;
+    return write_of(writers, job, write->file) ? other->ended > own->began
+                                               : other->began > result->started + result->seconds;
+}
+
+uint32_t writers_displaced(struct writers *writers, uint32_t reader, uint32_t file, const struct outcome *outcomes)
+{
+    const struct job *jobs = writers->graph->jobs.items;
+    const struct write *write;
+    if (!writers_may_displace(writers, reader) || writers_role(writers, reader, file, &write) != READ_SCRATCH)
+        return NO_ID;
+    for (write = last_write(writers, file); write; write = write_at(writers, write->previous)) {
+        if (write->left || write->appended || writers->visits.items[write->job] == writers->walk)
+            continue;
+        VEC_EACH (needed, &writers->ungathered)
+            if (jobs[*needed].target == jobs[write->job].target &&
+                (!outcomes ||
+                 (outcomes[*needed].result && came_after(writers, write, *needed, outcomes[*needed].result))))
+                return *needed;
+    }
+    return NO_ID;
+}
+
+/* A file that several gathered jobs wrote, or that has no hash, is nobody's to put back. It is an input like
  * any other if all its writers come before the reader, which a service does not. */
 enum file_role_for_reader writers_role(struct writers *writers, uint32_t reader, uint32_t file,
                                        const struct write **write)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "plan/outcome.h"
 #include "store/index_entry.h"
 #include "store/notes.h"
 
@@ -13,7 +14,9 @@ struct write {
     bool left;         /* by an earlier run of the job */
     bool created;      /* the job found no such file */
     bool read_back;    /* the job went on to read or run it */
-    bool replaced;     /* the job has another record by now */
+    bool appended;
+    bool temporary; /* of no concern to a job that is not seen to read it */
+    bool replaced;  /* the job has another record by now */
     struct hash hash;
     const char *earlier; /* as the fact's value */
 };
@@ -54,9 +57,17 @@ const struct write *writers_lost(const struct writers *writers, uint32_t file);
 const struct write *writers_creation(const struct writers *writers, uint32_t file);
 /* The jobs with writes that the reader needs, directly or through others. The list lasts until the next call. */
 struct ids writers_needed(struct writers *writers, uint32_t reader);
+/* Whether the reader needs one job of a target that has writes, though that job may have none. */
+bool writers_may_displace(struct writers *writers, uint32_t reader);
+/* For a file that does not count as made, since the job that the reader needs did not write it or it has no hash: that
+ * job, if another of its target has written the file since, other than as a log. Else NO_ID. Without `outcomes`, the
+ * other may have written it at any time. */
+uint32_t writers_displaced(struct writers *writers, uint32_t reader, uint32_t file, const struct outcome *outcomes);
 /* Sets *count, and returns the job's writes. */
 const struct write *writers_of_job(const struct writers *writers, uint32_t job, size_t *count);
 
+/* For a note about a file and a job's run. The start tells that run from all others, through `accept` and moves. */
+uint64_t writers_note_key(const struct writers *writers, uint32_t file, double began);
 /* Whether a job with other inputs wrote the file at the same time, so that its hash may be that one's. */
 bool write_clashed(const struct writers *writers, const struct write *write);
 /* The same for the run that started then, which need not be in the table. */

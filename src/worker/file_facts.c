@@ -21,6 +21,7 @@ enum {
 struct file_facts {
     struct footprint *footprint;
     struct map named;        /* the files that the command's words put in its key */
+    struct map prepared;     /* as in the spec */
     struct map own_inodes;   /* of the files that the job wrote to */
     bool knows_own_inodes;   /* they are gathered only if a file is newer than the job */
     struct map made_folders; /* by mkdir, rename or a link */
@@ -103,22 +104,27 @@ static const char *subject_of_write(const struct footprint_path *used)
 static void add_write(const struct file_facts *facts, struct footprint_path *used, const struct path_state *now)
 {
     struct footprint *footprint = facts->footprint;
+    const struct spec *spec = footprint->folder->spec;
+    bool kept_file = !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
+    bool in_place = kept_file && used->first.type && used->first.inode == now->inode && used->kinds & ACCESS_WRITE;
+    bool appended = kept_file && used->kinds & ACCESS_APPEND;
+    bool is_prepared = spec->observing.prepares && now->type == S_IFREG && !appended;
+    bool is_temporary =
+        used->zone == ZONE_TEMPORARY && !(now->type == S_IFREG && (now->executable || was_read_back(used)));
     used->use = USE_OWN;
-    if ((used->zone == ZONE_TEMPORARY && !(now->type == S_IFREG && (now->executable || was_read_back(used)))) ||
-        (used->zone == ZONE_OUTPUT && is_in_job_folder(footprint, used->path)) ||
-        glob_any_covers(&footprint->folder->spec->outputs, used->path))
+    if ((is_temporary && !is_prepared) || (used->zone == ZONE_OUTPUT && is_in_job_folder(footprint, used->path)) ||
+        glob_any_covers(&spec->outputs, used->path))
         return;
-    bool in_place = used->first.type && used->first.inode == now->inode && used->kinds & ACCESS_WRITE &&
-                    !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
-    bool appended = used->kinds & ACCESS_APPEND && !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
     struct path_state state;
     struct hash hash = {{0}};
     /* A service has never done writing, so it makes no file that could be put back. */
-    bool whole = !footprint->folder->spec->serve.address && now->type == S_IFREG && now->size <= LARGEST_READ &&
-                 !in_place && !appended && hash_memo_take(footprint->memo, used->path, &state, &hash);
+    bool whole = !spec->serve.address && now->type == S_IFREG && now->size <= LARGEST_READ &&
+                 (!in_place || is_prepared) && !appended && hash_memo_take(footprint->memo, used->path, &state, &hash);
     struct fact fact = footprint_fact(footprint, whole ? FACT_WROTE : FACT_CHANGED, used->path);
     fact.hash = hash;
-    fact.subject = footprint->folder->spec->serve.address ? "" : subject_of_write(used);
+    fact.subject = spec->serve.address ? "" : subject_of_write(used);
+    if (appended || is_temporary)
+        fact.subject = arena_printf(footprint->arena, "%s %s", fact.subject, appended ? FACT_APPENDED : FACT_TEMPORARY);
     VEC_ADD(footprint->arena, &footprint->facts, fact);
 }
 
@@ -203,8 +209,9 @@ static bool is_in_module_search(const struct footprint *footprint, const char *p
     return false;
 }
 
-static bool counts(const struct footprint *footprint, const struct footprint_path *used)
+static bool counts(const struct file_facts *facts, const struct footprint_path *used)
 {
+    const struct footprint *footprint = facts->footprint;
     if (used->zone == ZONE_NONE || used->zone == ZONE_OWN || used->use == USE_OWN)
         return false;
     if (!used->first.type)
@@ -212,7 +219,8 @@ static bool counts(const struct footprint *footprint, const struct footprint_pat
     if (used->first.type != S_IFREG)
         return false;
     if (used->zone == ZONE_TEMPORARY)
-        return used->kinds & EXECUTING;
+        return used->kinds & EXECUTING ||
+               (was_opened(used) && map_find(&facts->prepared, used->path, strlen(used->path)) != NO_ID);
     return was_opened(used) || (used->zone != ZONE_OUTPUT && look_counts(footprint, used));
 }
 
@@ -320,17 +328,20 @@ void file_facts_add(struct footprint *footprint)
     for (size_t i = 0; i < spec->observing.words.len && i < spec->watched.len; i++)
         if (!strings_contain(&spec->observing.earlier_own, spec->watched.items[i].name))
             map_add(&facts.named, spec->watched.items[i].name, strlen(spec->watched.items[i].name));
+    VEC_EACH (path, &spec->observing.prepared)
+        map_add(&facts.prepared, *path, strlen(*path));
     add_writes(&facts);
     follow_own_links(&facts);
     VEC_EACH (used, &footprint->paths) {
-        if (counts(footprint, used) && is_ignored(&facts, used->path))
+        if (counts(&facts, used) && is_ignored(&facts, used->path))
             used->use = USE_IGNORED;
-        else if (counts(footprint, used))
+        else if (counts(&facts, used))
             add_input(&facts, used);
         add_link(&facts, used);
     }
     find_own_words(footprint);
     map_release(&facts.named);
+    map_release(&facts.prepared);
     map_release(&facts.own_inodes);
     map_release(&facts.made_folders);
 }

@@ -64,6 +64,49 @@ EOF
     assert_contains "$stderr" 'several jobs set the link current'
 }
 
+@test "what a cell's setup leaves is put back: a folder, a file changed in place, a large one, one in /tmp" {
+    local pair
+    for pair in 'rm -rf out; mkdir out; for i in $(seq $1); do echo >out/$i; done|echo v=$(cat out/* | wc -l)' \
+        'echo v=$1 1<>built|cat built' \
+        'truncate -s $((300 + $1))M large|: <large; echo v=$(($(stat -c %s large) / 1048576 - 300))' \
+        'echo v=$1 >"$SCRATCH/built"|cat "$SCRATCH/built"'; do
+        builds "${pair%%|*}" "${pair#*|}" './t $n' 'repeat: 2'
+        sweep -j1
+        settles '1 2'
+        echo '# an edit' >>t
+        sweep -j1
+        refute_contains "$stderr" 'does not count'
+        xbench query r.yaml --format csv 'SELECT v FROM go'
+        assert_equal "${lines[*]:1}" '1 1 2 2'
+        settles '1 2'
+        xbench clean
+    done
+}
+
+@test "a build that found its program in place runs again once another cell's has replaced it" {
+    builds 'grep -q v=$1 built || echo v=$1 >built' 'cat built' './t $n built'
+    echo v=1 >built
+    sweep -1 -j1
+    sweep -j1
+    assert_ran build:1
+    settles '1 2'
+    xbench clean
+    builds 'grep -q v=$1 built || echo v=$1 >built' 'cat built'
+    echo v=1 >built
+    sweep -j1
+    sweep go -B -j1
+    assert_equal "$(paste -sd' ' "$TRACE")" 'build:1 go:1 build:2 go:2'
+    settles '1 2'
+}
+
+@test "no build runs again for a log that all append to, for a file of another's own, or for one left in /tmp" {
+    builds 'echo $1 >>log; echo v=$1 >built$1; mktemp -p "$SCRATCH" >/dev/null' 'cat log built$1'
+    sweep -j1
+    rm "$SCRATCH"/tmp.*
+    sweep go -B -j1
+    assert_ran go:1 go:2
+}
+
 @test "make clean makes nothing stale, and the program is built again when it is needed" {
     builds 'printf "#!/bin/sh\necho v=$1\n" >program; chmod +x program' '' ./program
     sweep -j1
@@ -196,6 +239,14 @@ EOF
     assert_column v 'null null'
     sweep --where 'n == 2'
     sweep --where 'n == 1'
+    settles '1 2'
+}
+
+@test "builds that wrote one large file at once run again before their readers" {
+    builds 'touch "$SCRATCH/$1"; until [ -e "$SCRATCH/1" ] && [ -e "$SCRATCH/2" ]; do sleep 0.01; done
+        truncate -s $((300 + $1))M large' ': <large; echo v=$(($(stat -c %s large) / 1048576 - 300))'
+    sweep build -j2
+    sweep -j1
     settles '1 2'
 }
 
