@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "format/json.h"
+#include "git/revisions.h"
 #include "recipe/choosing.h"
 #include "store/store.h"
 
@@ -34,6 +35,29 @@ static bool read_cell(const struct recipe *recipe, const char *name, struct axis
         if (value.kind != VALUE_NULL && recipe_axis_admits(recipe, i, value))
             add_value(&axes[i], value, arena, scratch);
     }
+    return true;
+}
+
+/* For what commits() gave: the oldest first, and the working tree last. False for any other values. */
+static bool order_commits(const struct recipe *recipe, struct axis_union *axis, struct arena *arena)
+{
+    struct strings ids = {0}, ancestry;
+    struct error ignored;
+    VEC_EACH (value, &axis->values) {
+        if (value->kind == VALUE_TEXT && value->len == GIT_SHORT_ID &&
+            !value->text[strspn(value->text, "0123456789abcdef")])
+            VEC_ADD(arena, &ids, value->text);
+        else if (!value_equal(*value, value_text(GIT_WORKING_TREE)))
+            return false;
+    }
+    const struct git_repository *repository = git_find_repository(recipe->root, &ignored);
+    if (!repository || !git_list_ancestry(repository, &ids, &ancestry, &ignored))
+        return false;
+    VEC_ADD(arena, &ancestry, GIT_WORKING_TREE);
+    axis->values.len = 0;
+    VEC_EACH (id, &ancestry)
+        if (map_find(&axis->spellings, *id, strlen(*id)) != NO_ID)
+            VEC_ADD(arena, &axis->values, value_text(arena_strdup(arena, *id)));
     return true;
 }
 
@@ -70,7 +94,8 @@ bool all_cells_widen(struct arena *arena, struct recipe *recipe, const struct gr
     }
     for (uint32_t i = 0; i < recipe->axes.len; i++) {
         if (axes[i].values.len > own[i] && !(recipe->search && recipe->search->over >> i & 1)) {
-            put_in_order(&axes[i].values, own[i]);
+            if (!order_commits(recipe, &axes[i], arena))
+                put_in_order(&axes[i].values, own[i]);
             recipe_widen_axis(recipe, i, value_list(axes[i].values.items, axes[i].values.len));
         }
         map_release(&axes[i].spellings);

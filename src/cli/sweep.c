@@ -5,6 +5,7 @@
 #include "cli/all_cells.h"
 #include "expand/where.h"
 #include "history/all_runs.h"
+#include "recipe/choosing.h"
 #include "recipe/serve.h"
 #include "run/run.h"
 #include "search/rounds.h"
@@ -165,6 +166,12 @@ bool sweep_prepare(struct sweep *sweep, struct arena *arena, struct console *con
     return sweep_finish(sweep, error) && sweep_build(sweep, error);
 }
 
+static void warn_if(const struct sweep *sweep, const char *warning)
+{
+    if (warning)
+        console_warn(sweep->console, "%s", warning);
+}
+
 void sweep_warn(const struct sweep *sweep)
 {
     struct strings patterns = {0};
@@ -176,9 +183,13 @@ void sweep_warn(const struct sweep *sweep)
                      "the pattern '%s' needs a line end, so it can never match: a pattern sees one line at a time, and "
                      "$ is its end",
                      *pattern);
-    const char *of_services = serve_warning(sweep->recipe, sweep->arena);
-    if (of_services)
-        console_warn(sweep->console, "%s", of_services);
+    const struct recipe *recipe = sweep->recipe;
+    warn_if(sweep, serve_warning(recipe, sweep->arena));
+    if (recipe->search)
+        warn_if(sweep, goal_warning(recipe, &recipe->search->goal, sweep->arena));
+    VEC_EACH (target, &recipe->targets)
+        if (target->best)
+            warn_if(sweep, goal_warning(recipe, &target->best->goal, sweep->arena));
     VEC_EACH (warning, reports_warnings(sweep->reports))
         console_warn(sweep->console, "%s", *warning);
 }

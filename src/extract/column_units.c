@@ -45,6 +45,21 @@ static const char *stated_unit(struct arena *arena, const char *name, const char
     return *unit && (units_is_known(unit, strlen(unit)) || units_ratio(unit, strlen(unit), wanted) != 0) ? unit : NULL;
 }
 
+/* Google Benchmark and JMH give the unit of a row's bare numbers in a column of its own, but not which those are. */
+static bool check_unit_columns(const struct table *table, size_t row, const char *name, const char *to,
+                               struct error *error)
+{
+    for (size_t i = 0; i < table->columns.len; i++) {
+        const char *other = table->columns.items[i];
+        struct value unit = table->rows[row][i];
+        double ratio = unit.kind == VALUE_TEXT && strcasestr(other, "unit") ? units_ratio(unit.text, unit.len, to) : 0;
+        if (ratio != 0 && ratio != 1)
+            return FAIL(error, "'%s' says %s, not %s; in 'sql', write convert(%s, %s, '%s')", other, unit.text, to,
+                        name, other, to);
+    }
+    return true;
+}
+
 bool column_units_convert(struct arena *arena, const struct row_source *source, const struct strings *units_row,
                           struct table *table, struct error *error)
 {
@@ -61,7 +76,8 @@ bool column_units_convert(struct arena *arena, const struct row_source *source, 
             if (cell->kind == VALUE_TEXT &&
                 csv_number_form((struct csv_field){cell->text, cell->len, false}) < CELL_TEXT)
                 *cell = value_null();
-            if (!picker_convert(cell, source->options.decimal, from, to, error)) {
+            if ((!from && value_is_number(*cell) && !check_unit_columns(table, row, name, to, error)) ||
+                !picker_convert(cell, source->options.decimal, from, to, error)) {
                 error_prefix(error, "row %zu of column '%s'", row + 1, name);
                 return false;
             }

@@ -46,7 +46,8 @@ static bool is_address(const char *text)
 
 static enum cell_form form_of(const char *text)
 {
-    static const char *const nulls[] = {"", "-", "N/A", "n/a", "#N/A", "[N/A]", "\xe2\x80\x93", "\xe2\x80\x94"};
+    static const char *const nulls[] = {
+        "", "-", "N/A", "n/a", "#N/A", "[N/A]", "[Not Supported]", "\xe2\x80\x93", "\xe2\x80\x94"};
     static const char *const null_words[] = {"NA", "null", "NULL", "None"};
     static const char *const sheet_errors[] = {"#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"};
     if (is_one_of(text, nulls, COUNT_OF(nulls)) || is_one_of(text, sheet_errors, COUNT_OF(sheet_errors)))

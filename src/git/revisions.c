@@ -229,6 +229,19 @@ static const struct strings *list_commits(const struct git_repository *repositor
     return list_after(repository, from, to, paths, ids, error) ? ids : NULL;
 }
 
+bool git_list_ancestry(const struct git_repository *repository, const struct strings *commits, struct strings *ids,
+                       struct error *error)
+{
+    struct strings words = GIT_WORDS("rev-list", "--first-parent", "--topo-order", "--reverse");
+    VEC_EACH (commit, commits)
+        VEC_ADD(&known.arena, &words, *commit);
+    if (!ask(repository->folder, words, ids, error))
+        return false;
+    VEC_EACH (id, ids)
+        *id = arena_strndup(&known.arena, *id, GIT_SHORT_ID);
+    return true;
+}
+
 const struct strings *git_list_commits(const struct git_repository *repository, const char *first, const char *last,
                                        const struct strings *paths, struct error *error)
 {

@@ -33,5 +33,8 @@ const struct git_revision *git_resolve(const struct git_repository *repository, 
  * ones that touch them. */
 const struct strings *git_list_commits(const struct git_repository *repository, const char *first, const char *last,
                                        const struct strings *paths, struct error *error);
+/* The short ids of these commits and of all before them along first parents, each after those that it comes from. */
+bool git_list_ancestry(const struct git_repository *repository, const struct strings *commits, struct strings *ids,
+                       struct error *error);
 
 void git_forget(void);

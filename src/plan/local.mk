@@ -20,4 +20,5 @@ libxbench_a_SOURCES += \
 	src/plan/stamps.c src/plan/stamps.h \
 	src/plan/takeover.c src/plan/takeover.h \
 	src/plan/watched.h \
+	src/plan/working_tree.c src/plan/working_tree.h \
 	src/plan/writers.c src/plan/writers.h

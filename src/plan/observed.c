@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "plan/idle_builds.h"
 #include "plan/judge.h"
+#include "plan/working_tree.h"
 #include "store/index.h"
 #include "store/published.h"
 #include "worker/host.h"
@@ -178,6 +179,20 @@ static void notice_own_word(const struct judging *judging)
                                 "%s makes %s, so that is not its input. Only files in $dir are kept with a result",
                                 graph_target(plan->graph, job)->name,
                                 files_show(plan->store->files, file->id, judging->arena)));
+}
+
+static void notice_working_tree(const struct judging *judging)
+{
+    struct plan *plan = judging->plan;
+    uint32_t job = judging->resolved->scope->job;
+    uint32_t file = working_tree_find_read(plan, judging->resolved, judging->entry, judging->arena);
+    if (file != NO_ID &&
+        add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, JOB_TREE, strlen(JOB_TREE)))
+        notice(judging,
+               arena_printf(judging->arena,
+                            "%s read %s from your working tree, not from its checkout, where it differs. Check "
+                            "`cwd`, PYTHONPATH or an editable install; if it is meant, add it to `inputs`",
+                            judging->resolved->scope->name, files_show(plan->store->files, file, judging->arena)));
 }
 
 static void notice_edited(const struct judging *judging, uint32_t file)
@@ -487,8 +502,10 @@ void observed_judge(struct plan *plan, const struct resolved *resolved, const st
         notice_reports(&judging);
     if (entry->result.observed == OBSERVED_NO)
         return;
-    if (is_new)
+    if (is_new) {
         notice_own_word(&judging);
+        notice_working_tree(&judging);
+    }
     find_clash(resolved, cause);
     VEC_EACH (service, &resolved->services)
         find_clash(service, cause);

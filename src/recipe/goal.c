@@ -249,3 +249,16 @@ bool goal_compile(const struct recipe *recipe, const struct node *node, enum goa
     find_targets(&compiler);
     return check_axes(&compiler, wanted | names_reach(goal->scope_names, &uses).axes);
 }
+
+const char *goal_warning(const struct recipe *recipe, const struct goal *goal, struct arena *arena)
+{
+    const struct goal_name *seconds = goal_find_name(goal, &(struct name_use){.name = "seconds"});
+    struct strings summed = {0};
+    for (size_t i = 0; seconds && seconds->target == NO_ID && i < goal->leads.len; i++)
+        if (recipe->targets.items[goal->leads.items[i]].has_command)
+            VEC_ADD(arena, &summed, recipe->targets.items[goal->leads.items[i]].name);
+    if (summed.len < 2)
+        return NULL;
+    return arena_printf(arena, "the goal's 'seconds' is the time of %s together; for one of them, write %s.seconds",
+                        strings_join(arena, &summed, " and "), summed.items[summed.len - 1]);
+}

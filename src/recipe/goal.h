@@ -37,3 +37,5 @@ bool goal_compile(const struct recipe *recipe, const struct node *node, enum goa
 
 /* NULL if the name is none of those that results give. */
 const struct goal_name *goal_find_name(const struct goal *goal, const struct name_use *use);
+/* A warning if the goal adds up the times of several targets, such as a build and its measurement; else NULL. */
+const char *goal_warning(const struct recipe *recipe, const struct goal *goal, struct arena *arena);

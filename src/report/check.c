@@ -209,15 +209,27 @@ static bool start_checker(struct checker *checker, const struct task *task, stru
     return true;
 }
 
+/* The number of pairs, if the row is a comparison with too few for an interval; else null. */
+static struct value too_few_pairs(const struct sheet *sheet, size_t row)
+{
+    uint32_t column = sheet_find_role(sheet, COLUMN_VERDICT) == NO_ID ? NO_ID : sheet_find_role(sheet, COLUMN_PAIRS);
+    struct value pairs = column == NO_ID ? value_null() : sheet->table.rows[row][column];
+    return pairs.kind == VALUE_INT && pairs.integer < STATS_LEAST_FOR_INTERVAL ? pairs : value_null();
+}
+
+bool check_lacks_verdict(const struct task *task, const struct sheet *sheet, size_t row)
+{
+    return task->report->checks.len && too_few_pairs(sheet, row).kind != VALUE_NULL && !sheet->origins[row]->left_out;
+}
+
 /* A comparison without an interval says `unclear` whatever was measured, so a gate on it could not fail. One that this
  * command was not asked to measure is passed over. */
 static bool judge_row(struct checker *checker, size_t row, const char **why)
 {
     const struct task *task = checker->task;
     const struct sheet *sheet = checker->sheet;
-    uint32_t column = sheet_find_role(sheet, COLUMN_VERDICT) == NO_ID ? NO_ID : sheet_find_role(sheet, COLUMN_PAIRS);
-    struct value pairs = column == NO_ID ? value_null() : sheet->table.rows[row][column];
-    if (pairs.kind != VALUE_INT || pairs.integer >= STATS_LEAST_FOR_INTERVAL)
+    struct value pairs = too_few_pairs(sheet, row);
+    if (pairs.kind == VALUE_NULL)
         return try_checks(checker, row, why);
     if (!sheet->origins[row]->left_out)
         *why = arena_printf(task->arena, "a verdict needs %d pairs of samples or more, and there %s %d",

@@ -21,3 +21,5 @@ void check_fail(const struct task *task, const char *why);
 
 /* Names a row for people: by its job or cell, or else by the columns that are no measurements. */
 const char *check_row_name(struct arena *arena, const struct graph *graph, const struct sheet *sheet, size_t row);
+/* Whether the report's checks fail for this row of a comparison whatever they are, since it has too few pairs. */
+bool check_lacks_verdict(const struct task *task, const struct sheet *sheet, size_t row);

@@ -523,6 +523,51 @@ static void add_columns(struct comparison *comparison)
         sheet_add_column(comparison->arena, &comparison->out, source->columns.items[stale]);
 }
 
+/* A column whose text differs within the first sample and comes again in the next, as benchmarks' names do; or NO_ID.
+ */
+static uint32_t find_pooled_names(const struct comparison *comparison)
+{
+    const struct sheet *source = &comparison->source;
+    if (comparison->samples.count < 2)
+        return NO_ID;
+    struct ids first = groups_rows(&comparison->samples, 0), second = groups_rows(&comparison->samples, 1);
+    for (uint32_t column = 0; column < source->columns.len; column++) {
+        struct value name = source->table.rows[first.items[0]][column];
+        bool differs = false, recurs = false;
+        VEC_EACH (row, &first)
+            differs |= !value_equal(source->table.rows[*row][column], name);
+        VEC_EACH (row, &second)
+            recurs |= value_equal(source->table.rows[*row][column], name);
+        if (name.kind == VALUE_TEXT && source->columns.items[column].role == COLUMN_VALUE && differs && recurs)
+            return column;
+    }
+    return NO_ID;
+}
+
+/* Either would let a gate pass a slowdown. */
+static void warn_of_defaults(const struct comparison *comparison)
+{
+    const struct task *task = comparison->task;
+    const struct report_compare *keys = &task->report->compare;
+    const struct column *value = &comparison->source.columns.items[comparison->value];
+    uint32_t names = find_pooled_names(comparison);
+    struct error warning;
+    if (names != NO_ID) {
+        const char *name = comparison->source.columns.items[names].name;
+        error_at(&warning, keys->value.at,
+                 "rows with different '%s' count as their median, which hides a change in one; add 'by: %s'", name,
+                 name);
+        task_warn(task, &warning);
+    }
+    bool is_time = value->unit && units_ratio(value->unit, strlen(value->unit), "s") != 0;
+    if (!keys->better && !value->better && value->role != COLUMN_COST && !is_time && task_is_trial(task) &&
+        (task->report->checks.len || (value->unit && strchr(value->unit, '/')))) {
+        error_at(&warning, keys->value.at,
+                 "a lower '%s' is taken to be better; add 'better: lower' or 'better: higher'", value->name);
+        task_warn(task, &warning);
+    }
+}
+
 /* A gate with only its baseline would have no row to fail on. */
 static void check_for_others(const struct comparison *comparison)
 {
@@ -549,6 +594,7 @@ bool compare_apply(const struct task *task, struct sheet *sheet)
     if (!comparison.by_previous)
         add_vanished(&comparison);
     take_samples(&comparison);
+    warn_of_defaults(&comparison);
     add_columns(&comparison);
     add_comparisons(&comparison);
     check_for_others(&comparison);

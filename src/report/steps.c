@@ -13,6 +13,18 @@
 #include <math.h>
 #include <strings.h>
 
+/* Whether the condition would keep the row, had it enough pairs to be `worse`. */
+static bool might_offend(const struct task *task, const struct sheet *sheet, uint32_t row, struct arena *scratch)
+{
+    struct sheet alone = sheet_pick(task->arena, sheet, &(struct ids){&row, 1, 0});
+    struct value *values = arena_copy(task->arena, sheet->table.rows[row], sheet->columns.len * sizeof *values), holds;
+    values[sheet_find_role(sheet, COLUMN_VERDICT)] = value_text("worse");
+    alone.table.rows[0] = values;
+    struct bindings *bindings = bindings_new(task, &alone);
+    return !bindings_bind(bindings, task->report->where) ||
+           !bindings_evaluate(bindings, task->report->where, 0, scratch, &holds) || value_is_true(holds);
+}
+
 bool step_where(const struct task *task, struct sheet *sheet)
 {
     const struct expr *where = task->report->where;
@@ -34,7 +46,9 @@ bool step_where(const struct task *task, struct sheet *sheet)
     ok = ok && pitfalls_check_condition(task, sheet, where);
     for (uint32_t row = 0; ok && row < sheet->table.row_count; row++) {
         struct value holds;
-        if (!bindings_evaluate(bindings, where, row, &scratch, &holds)) {
+        if (check_lacks_verdict(task, sheet, row) && might_offend(task, sheet, row, &scratch)) {
+            VEC_ADD(task->arena, &kept, row);
+        } else if (!bindings_evaluate(bindings, where, row, &scratch, &holds)) {
             ok = task->error->kind == ERROR_NULL;
             if (check_misses_value(task, sheet, where, row, &scratch))
                 task->made->lack = "'where' dropped rows for a null";

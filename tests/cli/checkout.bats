@@ -99,6 +99,32 @@ edit_once() {
     assert_contains "$(<said.txt)" '0 ran, 1 fresh'
 }
 
+@test "a job that takes a source from the working tree, where its checkout has another, is warned of" {
+    echo 'echo ms=1' >lib.js
+    tool u '. "$FROM/lib.js"'
+    commit second
+    echo 'echo ms=2' >lib.js
+    local pair
+    for pair in '$root|read lib.js from your working tree' '${src.dir}/tree|2 pass'; do
+        recipe <<<"targets: {src: {checkout: HEAD}, go: {run: ./u, needs: src, env: {FROM: '${pair%|*}'}}}"
+        sweep
+        assert_contains "$stderr" "${pair#*|}"
+    done
+    refute_contains "$stderr" 'working tree'
+}
+
+@test "--all puts the commits of earlier runs before those that came from them" {
+    local n
+    for n in 11 12 13 14 15; do
+        echo ms=$n >speed
+        commit $n
+        over "'\${commits(\"HEAD^\", \"HEAD\")}'"
+        sweep
+    done
+    xbench query r.yaml --all --format csv 'SELECT ms FROM cells'
+    assert_equal "${lines[*]:1}" '10 11 12 13 14 15'
+}
+
 @test "an edit of the working tree while a job runs leaves its result stale, until it is undone" {
     edit_once
     over '[.]'

@@ -115,6 +115,15 @@ END
     assert_equal "${lines[*]:1}" '1 1'
 }
 
+@test "a goal that adds a build's seconds to its measurement's gets a warning" {
+    recipe <<<'{axes: {n: 1..4}, search: {min: seconds, budget: 2}, targets: {cc: {run: echo}, go: {run: echo}}}'
+    xbench check r.yaml
+    assert_contains "$stderr" 'the time of cc and go together' go.seconds
+    sed -i 's/seconds/go.&/' r.yaml
+    xbench check r.yaml
+    assert_equal "$stderr" ''
+}
+
 @test "pairs are judged by their ratios, and 'of' names the value" {
     repeats 'within: 1%' 'echo "cost=$(($1 * $2))"' 'paired: n'
     sweep

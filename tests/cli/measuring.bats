@@ -87,6 +87,35 @@ EOF
     assert_contains "$stderr" 'nothing to compare'
 }
 
+@test "a gate that lists offenders fails without an interval, for the rows that it is about" {
+    samples a 10 10 10 10 10 10
+    samples b 10 10 10 10 10 10
+    two_sides 6 'better: lower' <<'EOF'
+        change: {compare: {value: ms, across: side}}
+        worse: {from: change, where: verdict == 'worse', check: false}
+        above: {from: change, where: low > 1, check: false}
+        other: {from: change, where: side != 'b' and verdict == 'worse', check: false}
+EOF
+    sweep -1 count=5
+    assert_contains "$stderr" {"report 'worse'","report 'above'"}": check failed for side=b: a verdict needs 6"
+    refute_contains "$stderr" "report 'other'"
+    sweep count=6
+}
+
+@test "a comparison warns if it pools named rows, or guesses which way is better" {
+    tool t 'echo "small 1"; echo "large 100"'
+    recipe <<'EOF'
+        axes: {side: [a, b]}
+        targets: {go: {run: ./t, repeat: 6, paired: side, rows: {match: '(?<name>\w+) (?<rate>\d+)'}}}
+        reports: {gate: {from: go, compare: {value: rate, across: side}, check: verdict != 'worse'}}
+EOF
+    sweep
+    assert_contains "$stderr" "add 'by: name'" "a lower 'rate' is taken to be better"
+    sed -i 's/across: side/&, by: name, better: higher/' r.yaml
+    sweep
+    refute_contains "$stderr" "report 'gate'"
+}
+
 @test "seconds are compared for the repeated target alone, for each other axis, once it is asked for" {
     recipe <<'EOF'
         axes: {n: [1, 2], side: [a, b, c]}

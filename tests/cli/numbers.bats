@@ -259,3 +259,14 @@ END
     refute_contains "$output" 't (us)'
     assert_equal "$(grep -c 'u (us)' <<<"$output")" 2
 }
+
+@test "bare numbers are not given a unit that their row contradicts" {
+    printf '%s\n' name,t,time_unit a,950,ns 'b,[Not Supported],ns' >times.csv
+    recipe <<<'targets: {go: {rows: {file: $root/times.csv, units: {t: us}}}}'
+    sweep -1
+    assert_contains "$stderr" "convert(t, time_unit, 'us')"
+    sed -i 's/t: us/t: ns/' r.yaml
+    sweep
+    xbench query r.yaml --format json 'SELECT t FROM go'
+    assert_equal "$(jq -c 'map(.t)' <<<"$output")" '[950,null]'
+}
