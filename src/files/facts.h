@@ -13,7 +13,8 @@
 #define FACT_READ_BACK "read" /* it went on to read or run what it wrote */
 #define FACT_EDITED "edit"    /* a source or configuration that it changed before it used it */
 #define FACT_APPENDED "log"   /* it only added to the file */
-#define FACT_TEMPORARY "tmp"  /* where only the jobs that need it count the file */
+#define FACT_IN_PLACE "mod"   /* it changed the file that it found */
+#define FACT_TEMPORARY "tmp"  /* nobody is seen to read the file, so it can only get a warning */
 /* The subject of a listing that is as for "/", but leads only to a warning. */
 #define FACT_DOUBTED_FOLDERS "/?"
 /* In the subject of a FACT_BUILT, after its sort: an object beside the newest. */
@@ -40,7 +41,7 @@ enum fact_kind {
     /* Made whole, with `hash`. `value` has the hashes, each with a space after it, of earlier files that this one
      * stands for. `subject` is FACT_LEFT if an earlier run of the job wrote it. */
     FACT_WROTE,
-    FACT_CHANGED,   /* in any other way: appended to, removed, or too large to hash */
+    FACT_CHANGED,   /* in any other way: appended to, updated in place, removed */
     FACT_VARIABLES, /* `value` has a line NAME=TEXT for each inherited variable that is known to move timings */
     /* In a client's set of what a service read: the service's target, and in `hash` its command key. */
     FACT_SERVICE,
@@ -83,6 +84,12 @@ static inline struct fact fact_of(enum fact_kind kind, const char *name)
 static inline bool fact_is_input(const struct fact *fact)
 {
     return fact->kind < FACT_WROTE;
+}
+
+/* Whether it is about the bytes of a file that was there. */
+static inline bool fact_is_of_content(const struct fact *fact)
+{
+    return (fact->kind == FACT_CONTENT || fact->kind == FACT_SIZE_TIME) && !hash_is_zero(fact->hash);
 }
 
 static inline bool fact_is_write(const struct fact *fact)

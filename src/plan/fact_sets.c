@@ -85,7 +85,8 @@ static void check(struct fact_sets *sets, const struct fact *fact, const struct 
     fact_check(sets->files, searches, fact, &sets->scratch, &culprits);
     VEC_EACH (file, &culprits)
         VEC_ADD(arena, suspects, {fact, *file, true});
-    if (!culprits.len && fact->kind <= FACT_SIZE_TIME && writers_version(sets->writers)) {
+    if (!culprits.len && (fact->kind == FACT_CONTENT || fact->kind == FACT_SIZE_TIME) &&
+        writers_version(sets->writers)) {
         uint32_t file = files_id(sets->files, fact->name);
         if (writers_have(sets->writers, file))
             VEC_ADD(arena, suspects, {fact, file, false});

@@ -167,8 +167,7 @@ static const struct write *find_replaced(struct plan *plan, const struct member 
     if (has_built(plan, job, &arena))
         write = writers_of_job(observed->writers, job, &count);
     for (; !found && count--; write++)
-        if (write->whole && !write->temporary && writers_is_sole(observed->writers, write, true) &&
-            !is_in_place(plan, write) &&
+        if (write->whole && writers_is_sole(observed->writers, write, true) && !is_in_place(plan, write) &&
             !resolve_ignores(plan, &member->resolved, files_name(files, write->file), &arena))
             found = write;
     if (!found)
@@ -177,13 +176,44 @@ static const struct write *find_replaced(struct plan *plan, const struct member 
     return found;
 }
 
+static bool ignores(const struct plan *plan, const struct member *member, uint32_t file)
+{
+    struct arena arena = {0};
+    bool ignored = resolve_ignores(plan, &member->resolved, files_name(plan->store->files, file), &arena);
+    arena_release(&arena);
+    return ignored;
+}
+
+/* The job that the member needs, if another cell's has since made the file anew; else NO_ID. */
+static uint32_t displaced_job(struct plan *plan, const struct member *member, uint32_t file)
+{
+    uint32_t job = writers_displaced(plan->observed->writers, member->job, file, plan->outcomes);
+    return job == NO_ID || ignores(plan, member, file) ? NO_ID : job;
+}
+
+/* For a write that nothing can put back. */
+static void warn_if_shared(struct plan *plan, const struct member *member, const struct write *write)
+{
+    struct writers *writers = plan->observed->writers;
+    if (write->whole || writers_is_sole(writers, write, false))
+        return;
+    observed_notice_shared_link(plan, write);
+    if (write->temporary && displaced_job(plan, member, write->file) != NO_ID)
+        observed_notice_other_build(plan, member->job, write, "is not seen to read what lies there");
+    if (write->updated && observed_is_read(plan, member->job, write->file) &&
+        writers_have_rival(writers, member->job, write->file) && !ignores(plan, member, write->file))
+        observed_notice_scratch(plan, member->job, write->file);
+}
+
 static const struct write *find_known(struct plan *plan, const struct member *member, uint32_t job)
 {
     struct writers *writers = plan->observed->writers;
     size_t count;
     for (const struct write *write = writers_of_job(writers, job, &count); count--; write++) {
-        if (!write->whole && !writers_is_sole(writers, write, false))
-            observed_notice_shared_link(plan, write);
+        warn_if_shared(plan, member, write);
+        /* A file that the reader changes is never in place once it has run, so the order of the runs decides. */
+        if (observed_is_updated(plan, member->job, write->file) && displaced_job(plan, member, write->file) == job)
+            return write;
         const struct write *own = writers_taken_over(writers, write, member->job);
         bool known = is_named(&member->resolved, write->file) ||
                      (observed_is_read(plan, member->job, write->file) && !(own && is_in_place(plan, own)));
@@ -193,6 +223,7 @@ static const struct write *find_known(struct plan *plan, const struct member *me
     return NULL;
 }
 
+/* Among the files that no hash vouches for: the needed job did not write them, or they are too large. */
 static bool find_displaced(struct plan *plan, const struct member *member, struct owed *owed)
 {
     struct arena arena = {0};
@@ -200,12 +231,9 @@ static bool find_displaced(struct plan *plan, const struct member *member, struc
     VEC_EACH (misread, &plan->targets[plan->graph->jobs.items[member->job].target].misread)
         VEC_ADD(&arena, &files, *misread);
     *owed = (struct owed){.writer = NO_ID};
-    for (size_t i = 0; i < files.len && owed->writer == NO_ID; i++) {
-        uint32_t job = writers_displaced(plan->observed->writers, member->job, files.items[i], plan->outcomes);
-        if (job != NO_ID &&
-            !resolve_ignores(plan, &member->resolved, files_name(plan->store->files, files.items[i]), &arena))
-            *owed = (struct owed){.writer = job, .file = files.items[i]};
-    }
+    for (size_t i = 0; i < files.len && owed->writer == NO_ID; i++)
+        if (!write_for(plan, member->job, files.items[i]))
+            *owed = (struct owed){.writer = displaced_job(plan, member, files.items[i]), .file = files.items[i]};
     arena_release(&arena);
     return owed->writer != NO_ID;
 }
@@ -274,22 +302,11 @@ static bool inputs_hold(struct cause cause)
     return !cause_is_stale(cause) || cause.kind >= CAUSE_LIMIT;
 }
 
-static void list_prepared(struct plan *plan, uint32_t reader, struct arena *arena, struct strings *names)
-{
-    struct ids needed = writers_needed(plan->observed->writers, reader);
-    size_t count;
-    VEC_EACH (job, &needed)
-        for (const struct write *write = writers_of_job(plan->observed->writers, *job, &count); count--; write++)
-            if (files_name(plan->store->files, write->file)[0] == '/')
-                VEC_ADD(arena, names, arena_strdup(arena, files_name(plan->store->files, write->file)));
-}
-
 bool in_tree_describe(struct plan *plan, const struct member *member, struct arena *arena, struct observing_spec *spec,
                       struct error *error)
 {
     spec->prepares =
         plan->targets[plan->graph->jobs.items[member->job].target].prepares && !member->resolved.scope->target->serves;
-    list_prepared(plan, member->job, arena, &spec->prepared);
     if (!member->has_entry)
         return true;
     struct writers *writers = plan->observed->writers;

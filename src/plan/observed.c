@@ -12,6 +12,7 @@ static void release(void *object)
 {
     struct observed *observed = object;
     map_release(&observed->reads);
+    map_release(&observed->updates);
     map_release(&observed->in_place);
     map_release(&observed->noticed);
 }
@@ -39,17 +40,28 @@ static bool add_key(const struct plan *plan, struct map *map, uint32_t target, c
 static void enter_reads(const struct plan *plan, uint32_t target, const struct facts *facts)
 {
     VEC_EACH (fact, facts) {
-        if (fact->kind != FACT_CONTENT && fact->kind != FACT_SPOILED)
+        bool updates = fact->kind == FACT_CHANGED && strstr(fact->subject, FACT_IN_PLACE);
+        if (fact->kind != FACT_CONTENT && fact->kind != FACT_SPOILED && !updates)
             continue;
         uint32_t file = files_id(plan->store->files, fact->name);
-        add_key(plan, &plan->observed->reads, target, &file, sizeof file);
+        add_key(plan, updates ? &plan->observed->updates : &plan->observed->reads, target, &file, sizeof file);
     }
+}
+
+static bool has_key(const struct plan *plan, const struct map *map, uint32_t job, uint32_t file)
+{
+    const uint64_t key[] = {plan->graph->jobs.items[job].target, hash_short(&file, sizeof file)};
+    return map_find(map, (const char *)key, sizeof key) != NO_ID;
 }
 
 bool observed_is_read(const struct plan *plan, uint32_t job, uint32_t file)
 {
-    const uint64_t key[] = {plan->graph->jobs.items[job].target, hash_short(&file, sizeof file)};
-    return map_find(&plan->observed->reads, (const char *)key, sizeof key) != NO_ID;
+    return has_key(plan, &plan->observed->reads, job, file);
+}
+
+bool observed_is_updated(const struct plan *plan, uint32_t job, uint32_t file)
+{
+    return has_key(plan, &plan->observed->updates, job, file);
 }
 
 void observed_enter(const struct plan *plan, uint32_t job, const struct index_entry *entry, bool is_new)
@@ -117,17 +129,18 @@ static void notice(const struct judging *judging, const char *text)
     VEC_ADD(plan->arena, &plan->observed->notices, arena_strdup(plan->arena, text));
 }
 
-static void notice_scratch(const struct judging *judging, uint32_t file)
+void observed_notice_scratch(struct plan *plan, uint32_t job, uint32_t file)
 {
-    struct plan *plan = judging->plan;
-    const struct files *files = plan->store->files;
-    uint32_t job = judging->reader->scope->job;
     if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, "", 0))
-        notice(judging,
-               arena_printf(judging->arena,
-                            "%s does not count as an input of %s, since other jobs change it. If it should, add the "
-                            "target that makes it to `needs`; if not, add it to `ignore`",
-                            files_show(files, file, judging->arena), graph_target(plan->graph, job)->name));
+        VEC_ADD(
+            plan->arena, &plan->observed->notices,
+            arena_printf(
+                plan->arena,
+                "%s does not count as an input of %s, since other jobs change it. If %s; if not, add it to `ignore`",
+                files_show(plan->store->files, file, plan->arena), graph_target(plan->graph, job)->name,
+                writers_have_rival(plan->observed->writers, job, file)
+                    ? "each cell needs its own, write it in $dir, or it may get another's"
+                    : "it should, add the target that makes it to `needs`"));
 }
 
 void observed_notice_shared_link(struct plan *plan, const struct write *write)
@@ -341,19 +354,20 @@ static bool was_made_anew(const struct writers *writers, const struct suspect *s
            !write_stands_for(creation, suspect->fact->hash);
 }
 
-/* Only the order of the runs shows it, and that is soon another, so it is noted. */
-static bool was_misread(const struct judging *judging, const struct suspect *suspect)
+/* Whether the job read another cell's file. Only the order of the runs shows that, which soon changes, so it is noted.
+ */
+static bool was_misread(const struct judging *judging, const struct suspect *suspect, bool as_made)
 {
     struct plan *plan = judging->plan;
     struct writers *writers = plan->observed->writers;
     uint32_t job = judging->resolved->scope->job;
     bool spoiled = suspect->fact->kind == FACT_SPOILED;
-    if (!(spoiled || (suspect->fact->kind <= FACT_SIZE_TIME && !hash_is_zero(suspect->fact->hash))) ||
-        !writers_may_displace(writers, job))
+    if (!(spoiled || fact_is_of_content(suspect->fact)) || !writers_may_displace(writers, job))
         return false;
     uint64_t key = writers_note_key(writers, suspect->file, judging->entry->result.started);
-    uint32_t needed =
-        judging->is_new ? writers_displaced(writers, job, suspect->file, spoiled ? NULL : plan->outcomes) : NO_ID;
+    uint32_t needed = judging->is_new && !as_made
+                          ? writers_displaced(writers, job, suspect->file, spoiled ? NULL : plan->outcomes)
+                          : NO_ID;
     if (needed != NO_ID && (!spoiled || writers_wrote(writers, needed, suspect->file))) {
         notes_add(plan->store->notes, key);
         VEC_ADD(plan->arena, &plan->targets[plan->graph->jobs.items[job].target].misread, suspect->file);
@@ -371,9 +385,10 @@ static enum cause_kind judge_suspect(const struct judging *judging, const struct
     if (resolve_ignores(plan, judging->reader, files_name(files, suspect->file), judging->arena) ||
         is_xbenchs(judging, suspect))
         return CAUSE_NONE;
-    if (was_misread(judging, suspect))
+    bool as_made = writers_role(writers, job, suspect->file, &write) == READ_AS_MADE;
+    if (was_misread(judging, suspect, as_made))
         return CAUSE_NOT_AS_MADE;
-    if (writers_role(writers, job, suspect->file, &write) == READ_AS_MADE) {
+    if (as_made) {
         enum cause_kind cause = cause_as_made(writers, write, suspect->fact);
         if (cause != CAUSE_NOT_AS_MADE || !is_own_version(plan, job, suspect))
             return cause;
@@ -393,9 +408,8 @@ static enum cause_kind judge_suspect(const struct judging *judging, const struct
     if (was_made_anew(writers, suspect))
         return CAUSE_OBSERVED;
     /* A lock file, or what `make clean` removed, is no input that anyone would miss. */
-    if (file_is_regular(&files->states.items[suspect->file]) &&
-        writers_displaced(writers, job, suspect->file, NULL) == NO_ID)
-        notice_scratch(judging, suspect->file);
+    if (file_is_regular(&files->states.items[suspect->file]))
+        observed_notice_scratch(plan, judging->reader->scope->job, suspect->file);
     return CAUSE_NONE;
 }
 
@@ -606,7 +620,7 @@ void observed_list(struct plan *plan, const struct resolved *resolved, const str
     VEC_EACH (facts, &lists) {
         const struct resolved *reader = reader_of(resolved, facts);
         VEC_EACH (fact, facts) {
-            bool was_there = fact->kind == FACT_SPOILED || (fact->kind <= FACT_SIZE_TIME && !hash_is_zero(fact->hash));
+            bool was_there = fact->kind == FACT_SPOILED || fact_is_of_content(fact);
             if (was_there && reader->scope->target->observe && !resolve_ignores(plan, reader, fact->name, arena))
                 VEC_ADD(arena, files, files_id(plan->store->files, fact->name));
         }

@@ -10,6 +10,7 @@ struct observed {
     const char *host;
     bool all_entered;       /* the writes and reads of every job's record */
     struct map reads;       /* a target and a file or set that one of its records has as an input */
+    struct map updates;     /* the same for a file that it changed in place */
     uint32_t builds_ended;  /* in this run: jobs that others need, with writes */
     struct map in_place;    /* a build, and that count when its files were found as it made them */
     struct map noticed;     /* what there has been a notice about */
@@ -26,7 +27,11 @@ void observed_enter(const struct plan *plan, uint32_t job, const struct index_en
 void observed_enter_all(const struct plan *plan);
 /* Whether a record of the job's target has the file as an input. Call observed_enter_all first. */
 bool observed_is_read(const struct plan *plan, uint32_t job, uint32_t file);
+/* The same for a file that it changed in place. */
+bool observed_is_updated(const struct plan *plan, uint32_t job, uint32_t file);
 
+/* Says that the file does not count for the job, since others change it. */
+void observed_notice_scratch(struct plan *plan, uint32_t job, uint32_t file);
 /* For a file that several jobs changed: warns if it is a symbolic link, which nothing can put back. */
 void observed_notice_shared_link(struct plan *plan, const struct write *write);
 /* Warns that the reader may get another job's version of the file. `how` follows its target's name. */

@@ -192,12 +192,17 @@ static void add_write(struct writers *writers, uint32_t job, const struct fact *
     while (writers->last_of_file.len <= file)
         VEC_PUSH(&writers->last_of_file, NO_ID);
     writers->version += !writers_have(writers, file);
-    VEC_PUSH(&writers->writes,
-             {job, file, writers->last_of_file.items[file], fact->kind == FACT_WROTE,
-              text_equal(fact->subject, FACT_LEFT), strstr(fact->subject, FACT_CREATED) != NULL,
-              strstr(fact->subject, FACT_READ_BACK) != NULL, strstr(fact->subject, FACT_APPENDED) != NULL,
-              strstr(fact->subject, FACT_TEMPORARY) != NULL, false, fact->hash,
-              *fact->value ? arena_strdup(writers->arena, fact->value) : ""});
+    VEC_PUSH(&writers->writes, {.job = job,
+                                .file = file,
+                                .previous = writers->last_of_file.items[file],
+                                .whole = fact->kind == FACT_WROTE,
+                                .left = text_equal(fact->subject, FACT_LEFT),
+                                .created = strstr(fact->subject, FACT_CREATED),
+                                .read_back = strstr(fact->subject, FACT_READ_BACK),
+                                .updated = strstr(fact->subject, FACT_APPENDED) || strstr(fact->subject, FACT_IN_PLACE),
+                                .temporary = text_equal(fact->subject, FACT_TEMPORARY),
+                                .hash = fact->hash,
+                                .earlier = *fact->value ? arena_strdup(writers->arena, fact->value) : ""});
     writers->last_of_file.items[file] = number;
     writers->has_read_backs |= writers->writes.items[number].read_back;
     const uint32_t pair[] = {job, file};
@@ -323,25 +328,39 @@ static bool came_after(const struct writers *writers, const struct write *write,
                                                : other->began > result->started + result->seconds;
 }
 
-uint32_t writers_displaced(struct writers *writers, uint32_t reader, uint32_t file, const struct outcome *outcomes)
+/* The job of the write's target that the reader of the last walk needs in place of the writer, or NO_ID. */
+static uint32_t rival_of(const struct writers *writers, const struct write *write)
 {
     const struct job *jobs = writers->graph->jobs.items;
-    const struct write *write;
-    if (!writers_may_displace(writers, reader) || writers_role(writers, reader, file, &write) != READ_SCRATCH)
-        return NO_ID;
-    for (write = last_write(writers, file); write; write = write_at(writers, write->previous)) {
-        if (write->left || write->appended || writers->visits.items[write->job] == writers->walk)
-            continue;
-        VEC_EACH (needed, &writers->ungathered)
-            if (jobs[*needed].target == jobs[write->job].target &&
-                (!outcomes ||
-                 (outcomes[*needed].result && came_after(writers, write, *needed, outcomes[*needed].result))))
-                return *needed;
+    VEC_EACH (needed, &writers->ungathered)
+        if (jobs[*needed].target == jobs[write->job].target && writers->visits.items[write->job] != writers->walk)
+            return *needed;
+    return NO_ID;
+}
+
+bool writers_have_rival(struct writers *writers, uint32_t reader, uint32_t file)
+{
+    writers_needed(writers, reader);
+    for (const struct write *write = last_write(writers, file); write; write = write_at(writers, write->previous))
+        if (rival_of(writers, write) != NO_ID)
+            return true;
+    return false;
+}
+
+uint32_t writers_displaced(struct writers *writers, uint32_t reader, uint32_t file, const struct outcome *outcomes)
+{
+    writers_needed(writers, reader);
+    for (const struct write *write = last_write(writers, file); write; write = write_at(writers, write->previous)) {
+        uint32_t job = write->left || write->updated ? NO_ID : rival_of(writers, write);
+        const struct write *own = job == NO_ID ? NULL : write_of(writers, job, file);
+        if (job != NO_ID && !(own && own->updated) &&
+            (!outcomes || (outcomes[job].result && came_after(writers, write, job, outcomes[job].result))))
+            return job;
     }
     return NO_ID;
 }
 
-/* A file that several gathered jobs wrote, or that has no hash, is nobody's to put back. It is an input like
+/* A file that several gathered jobs wrote, or that was changed in place, is nobody's to put back. It is an input like
  * any other if all its writers come before the reader, which a service does not. */
 enum file_role_for_reader writers_role(struct writers *writers, uint32_t reader, uint32_t file,
                                        const struct write **write)

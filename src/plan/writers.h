@@ -14,9 +14,9 @@ struct write {
     bool left;         /* by an earlier run of the job */
     bool created;      /* the job found no such file */
     bool read_back;    /* the job went on to read or run it */
-    bool appended;
-    bool temporary; /* of no concern to a job that is not seen to read it */
-    bool replaced;  /* the job has another record by now */
+    bool updated;      /* appended to or changed in place, so running the job again does not make it anew */
+    bool temporary;    /* as FACT_TEMPORARY */
+    bool replaced;     /* the job has another record by now */
     struct hash hash;
     const char *earlier; /* as the fact's value */
 };
@@ -59,9 +59,10 @@ const struct write *writers_creation(const struct writers *writers, uint32_t fil
 struct ids writers_needed(struct writers *writers, uint32_t reader);
 /* Whether the reader needs one job of a target that has writes, though that job may have none. */
 bool writers_may_displace(struct writers *writers, uint32_t reader);
-/* For a file that does not count as made, since the job that the reader needs did not write it or it has no hash: that
- * job, if another of its target has written the file since, other than as a log. Else NO_ID. Without `outcomes`, the
- * other may have written it at any time. */
+/* Whether the file has a write by another job of the same target as one that the reader needs. */
+bool writers_have_rival(struct writers *writers, uint32_t reader, uint32_t file);
+/* The job that the reader needs, if another of its target has made the file anew since that job ran; else NO_ID.
+ * Without `outcomes`, at any time. */
 uint32_t writers_displaced(struct writers *writers, uint32_t reader, uint32_t file, const struct outcome *outcomes);
 /* Sets *count, and returns the job's writes. */
 const struct write *writers_of_job(const struct writers *writers, uint32_t job, size_t *count);

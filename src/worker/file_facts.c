@@ -13,6 +13,7 @@
 enum {
     LARGEST_READ = 256 * 1024 * 1024,
     LARGEST_LOOKED_AT = 1024 * 1024,
+    MOST_TEMPORARY = 16,
     CHANGING = ACCESS_WRITE | ACCESS_REPLACE | ACCESS_MOVE,
     EXECUTING = ACCESS_RUN | ACCESS_LOAD,
     READING = ACCESS_READ | EXECUTING,
@@ -21,10 +22,10 @@ enum {
 struct file_facts {
     struct footprint *footprint;
     struct map named;        /* the files that the command's words put in its key */
-    struct map prepared;     /* as in the spec */
     struct map own_inodes;   /* of the files that the job wrote to */
     bool knows_own_inodes;   /* they are gathered only if a file is newer than the job */
     struct map made_folders; /* by mkdir, rename or a link */
+    size_t temporary;        /* facts about files left in /tmp */
     bool *ignoring;          /* for each pattern of `ignore`, whether it has its fact */
 };
 
@@ -101,30 +102,42 @@ static const char *subject_of_write(const struct footprint_path *used)
     return was_read_back(used) ? FACT_CREATED " " FACT_READ_BACK : FACT_CREATED;
 }
 
-static void add_write(const struct file_facts *facts, struct footprint_path *used, const struct path_state *now)
+/* A few are enough for a warning. */
+static void add_temporary(struct file_facts *facts, const struct footprint_path *used, const struct path_state *now)
 {
     struct footprint *footprint = facts->footprint;
-    const struct spec *spec = footprint->folder->spec;
-    bool kept_file = !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
-    bool in_place = kept_file && used->first.type && used->first.inode == now->inode && used->kinds & ACCESS_WRITE;
-    bool appended = kept_file && used->kinds & ACCESS_APPEND;
-    bool is_prepared = spec->observing.prepares && now->type == S_IFREG && !appended;
-    bool is_temporary =
-        used->zone == ZONE_TEMPORARY && !(now->type == S_IFREG && (now->executable || was_read_back(used)));
-    used->use = USE_OWN;
-    if ((is_temporary && !is_prepared) || (used->zone == ZONE_OUTPUT && is_in_job_folder(footprint, used->path)) ||
-        glob_any_covers(&spec->outputs, used->path))
+    if (!footprint->folder->spec->observing.prepares || now->type != S_IFREG || !now->size ||
+        !(used->kinds & ACCESS_REPLACE) || facts->temporary++ >= MOST_TEMPORARY)
         return;
+    struct fact fact = footprint_fact(footprint, FACT_CHANGED, used->path);
+    fact.subject = FACT_TEMPORARY;
+    VEC_ADD(footprint->arena, &footprint->facts, fact);
+}
+
+static void add_write(struct file_facts *facts, struct footprint_path *used, const struct path_state *now)
+{
+    struct footprint *footprint = facts->footprint;
+    used->use = USE_OWN;
+    if ((used->zone == ZONE_OUTPUT && is_in_job_folder(footprint, used->path)) ||
+        glob_any_covers(&footprint->folder->spec->outputs, used->path))
+        return;
+    if (used->zone == ZONE_TEMPORARY && !(now->type == S_IFREG && (now->executable || was_read_back(used)))) {
+        add_temporary(facts, used, now);
+        return;
+    }
+    bool in_place = used->first.type && used->first.inode == now->inode && used->kinds & ACCESS_WRITE &&
+                    !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
+    bool appended = used->kinds & ACCESS_APPEND && !(used->kinds & (ACCESS_REPLACE | ACCESS_MOVE));
     struct path_state state;
     struct hash hash = {{0}};
     /* A service has never done writing, so it makes no file that could be put back. */
-    bool whole = !spec->serve.address && now->type == S_IFREG && now->size <= LARGEST_READ &&
-                 (!in_place || is_prepared) && !appended && hash_memo_take(footprint->memo, used->path, &state, &hash);
+    bool whole = !footprint->folder->spec->serve.address && now->type == S_IFREG && now->size <= LARGEST_READ &&
+                 !in_place && !appended && hash_memo_take(footprint->memo, used->path, &state, &hash);
     struct fact fact = footprint_fact(footprint, whole ? FACT_WROTE : FACT_CHANGED, used->path);
     fact.hash = hash;
-    fact.subject = spec->serve.address ? "" : subject_of_write(used);
-    if (appended || is_temporary)
-        fact.subject = arena_printf(footprint->arena, "%s %s", fact.subject, appended ? FACT_APPENDED : FACT_TEMPORARY);
+    fact.subject = footprint->folder->spec->serve.address ? "" : subject_of_write(used);
+    if (appended || in_place)
+        fact.subject = arena_printf(footprint->arena, "%s %s", fact.subject, appended ? FACT_APPENDED : FACT_IN_PLACE);
     VEC_ADD(footprint->arena, &footprint->facts, fact);
 }
 
@@ -209,9 +222,8 @@ static bool is_in_module_search(const struct footprint *footprint, const char *p
     return false;
 }
 
-static bool counts(const struct file_facts *facts, const struct footprint_path *used)
+static bool counts(const struct footprint *footprint, const struct footprint_path *used)
 {
-    const struct footprint *footprint = facts->footprint;
     if (used->zone == ZONE_NONE || used->zone == ZONE_OWN || used->use == USE_OWN)
         return false;
     if (!used->first.type)
@@ -219,8 +231,7 @@ static bool counts(const struct file_facts *facts, const struct footprint_path *
     if (used->first.type != S_IFREG)
         return false;
     if (used->zone == ZONE_TEMPORARY)
-        return used->kinds & EXECUTING ||
-               (was_opened(used) && map_find(&facts->prepared, used->path, strlen(used->path)) != NO_ID);
+        return used->kinds & EXECUTING;
     return was_opened(used) || (used->zone != ZONE_OUTPUT && look_counts(footprint, used));
 }
 
@@ -328,20 +339,17 @@ void file_facts_add(struct footprint *footprint)
     for (size_t i = 0; i < spec->observing.words.len && i < spec->watched.len; i++)
         if (!strings_contain(&spec->observing.earlier_own, spec->watched.items[i].name))
             map_add(&facts.named, spec->watched.items[i].name, strlen(spec->watched.items[i].name));
-    VEC_EACH (path, &spec->observing.prepared)
-        map_add(&facts.prepared, *path, strlen(*path));
     add_writes(&facts);
     follow_own_links(&facts);
     VEC_EACH (used, &footprint->paths) {
-        if (counts(&facts, used) && is_ignored(&facts, used->path))
+        if (counts(footprint, used) && is_ignored(&facts, used->path))
             used->use = USE_IGNORED;
-        else if (counts(&facts, used))
+        else if (counts(footprint, used))
             add_input(&facts, used);
         add_link(&facts, used);
     }
     find_own_words(footprint);
     map_release(&facts.named);
-    map_release(&facts.prepared);
     map_release(&facts.own_inodes);
     map_release(&facts.made_folders);
 }

@@ -124,8 +124,9 @@ static struct strings find_missing_modules(const struct footprint *footprint)
         struct strings lines = log_tail(footprint->arena, *log, LINES_OF_TRACEBACK);
         VEC_EACH (line, &lines) {
             const char *at = strstr(*line, mark);
-            char *rest = at ? arena_strdup(footprint->arena, at + strlen(mark)) : NULL;
-            for (const char *name; (name = strsep(&rest, "./' "));)
+            char *rest =
+                at ? arena_strndup(footprint->arena, at + strlen(mark), strcspn(at + strlen(mark), " ")) : NULL;
+            for (const char *name; (name = strsep(&rest, "./'"));)
                 if (*name)
                     VEC_ADD(footprint->arena, &names, name);
         }

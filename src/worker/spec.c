@@ -30,7 +30,6 @@ static void observing_codec(struct codec *codec, struct observing_spec *observin
     codec_strings(codec, &observing->unseen);
     observation_codec(codec, &observing->warmup);
     codec_bool(codec, &observing->prepares);
-    codec_strings(codec, &observing->prepared);
     facts_codec(codec, &observing->earlier_writes);
     codec_bool(codec, &observing->puts_back);
     codec_hash(codec, &observing->made_as);

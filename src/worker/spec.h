@@ -70,8 +70,7 @@ struct observing_spec {
     struct part_sums sums;     /* of the run key */
     struct strings unseen;     /* the files that xbench's own output goes to */
     struct observation warmup; /* of another repetition */
-    bool prepares;             /* later jobs may read what it writes, wherever and however */
-    struct strings prepared;   /* what the jobs that it needs wrote outside the root */
+    bool prepares;             /* later jobs may read what it leaves in /tmp */
 
     /* Of the job's last run. */
     struct facts earlier_writes; /* with a zero hash where another job wrote the file at the same time */

@@ -7,7 +7,7 @@
 enum zone {
     ZONE_NONE,      /* nothing counts */
     ZONE_OWN,       /* nor in the job's folder, but for what its links lead to */
-    ZONE_TEMPORARY, /* what was run or loaded, or made by a job that is needed */
+    ZONE_TEMPORARY, /* what was run or loaded */
     ZONE_OUTPUT,    /* what was opened, run or loaded */
     ZONE_SYSTEM,    /* all but absence */
     ZONE_ROOT,      /* all */

@@ -64,23 +64,36 @@ EOF
     assert_contains "$stderr" 'several jobs set the link current'
 }
 
-@test "what a cell's setup leaves is put back: a folder, a file changed in place, a large one, one in /tmp" {
+@test "what a cell's setup leaves is put back: a folder, a large file, one that the reader changes in place" {
     local pair
     for pair in 'rm -rf out; mkdir out; for i in $(seq $1); do echo >out/$i; done|echo v=$(cat out/* | wc -l)' \
-        'echo v=$1 1<>built|cat built' \
-        'truncate -s $((300 + $1))M large|: <large; echo v=$(($(stat -c %s large) / 1048576 - 300))' \
-        'echo v=$1 >"$SCRATCH/built"|cat "$SCRATCH/built"'; do
+        'rm -f large; truncate -s $((300 + $1))M large|: <large; echo v=$(($(stat -c %s large) / 1048576 - 300))' \
+        'echo v=$1 >built|{ head -n 1; echo used >&0; } <>built'; do
         builds "${pair%%|*}" "${pair#*|}" './t $n' 'repeat: 2'
         sweep -j1
         settles '1 2'
         echo '# an edit' >>t
         sweep -j1
-        refute_contains "$stderr" 'does not count'
         xbench query r.yaml --format csv 'SELECT v FROM go'
         assert_equal "${lines[*]:1}" '1 1 2 2'
         settles '1 2'
         xbench clean
     done
+}
+
+@test "data in /tmp, and a file that builds change in place, get a warning and no second build" {
+    builds 'echo v=$1 >"$SCRATCH/built"' 'cat "$SCRATCH/built"'
+    sweep -j1
+    refute_contains "$stderr" 'several jobs'
+    sweep go -B -j1
+    assert_ran go:1 go:2
+    assert_contains "$stderr" "several jobs write $SCRATCH/built"
+    echo v=0 >built
+    builds 'echo v=$1 1<>built' 'cat built'
+    sweep -j1
+    sweep go -B -j1
+    assert_ran go:1 go:2
+    assert_contains "$stderr" 'built does not count as an input of go' 'If each cell needs its own'
 }
 
 @test "a build that found its program in place runs again once another cell's has replaced it" {
@@ -244,7 +257,7 @@ EOF
 
 @test "builds that wrote one large file at once run again before their readers" {
     builds 'touch "$SCRATCH/$1"; until [ -e "$SCRATCH/1" ] && [ -e "$SCRATCH/2" ]; do sleep 0.01; done
-        truncate -s $((300 + $1))M large' ': <large; echo v=$(($(stat -c %s large) / 1048576 - 300))'
+        truncate -s $((300 + $1))M new$1; mv new$1 large' ': <large; echo v=$(($(stat -c %s large) / 1048576 - 300))'
     sweep build -j2
     sweep -j1
     settles '1 2'
