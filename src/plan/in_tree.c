@@ -3,7 +3,7 @@
 #include "files/inputs.h"
 #include "plan/judge.h"
 #include "plan/needs.h"
-#include "plan/observed.h"
+#include "plan/notices.h"
 
 static const struct write *write_for(struct plan *plan, uint32_t reader, uint32_t file)
 {
@@ -90,7 +90,7 @@ void in_tree_check_load(struct plan *plan, uint32_t reader, uint32_t file)
         return;
     observed_enter_all(plan);
     if (writers_role(plan->observed->writers, reader, file, &write) == READ_AS_MADE && is_overwritten(plan, write))
-        observed_notice_other_build(plan, reader, write, "loads what is on disk");
+        notice_other_build(plan, reader, write, "loads what is on disk");
 }
 
 static bool names_folder_of(struct plan *plan, const struct member *member, uint32_t job, struct arena *arena)
@@ -112,7 +112,7 @@ static void check_unobserved(struct plan *plan, const struct member *member, uin
     for (const struct write *write = writers_of_job(plan->observed->writers, job, &count); count--; write++)
         if (is_overwritten(plan, write) && !names_folder_of(plan, member, job, &arena) &&
             !resolve_ignores(plan, &member->resolved, files_name(files, write->file), &arena))
-            observed_notice_other_build(plan, member->job, write, "is not observed");
+            notice_other_build(plan, member->job, write, "is not observed");
     arena_release(&arena);
 }
 
@@ -197,12 +197,12 @@ static void warn_if_shared(struct plan *plan, const struct member *member, const
     struct writers *writers = plan->observed->writers;
     if (write->whole || writers_is_sole(writers, write, false))
         return;
-    observed_notice_shared_link(plan, write);
+    notice_shared_link(plan, write);
     if (write->temporary && displaced_job(plan, member, write->file) != NO_ID)
-        observed_notice_other_build(plan, member->job, write, "is not seen to read what lies there");
+        notice_other_build(plan, member->job, write, "is not seen to read what lies there");
     if (write->updated && observed_is_read(plan, member->job, write->file) &&
         writers_have_rival(writers, member->job, write->file) && !ignores(plan, member, write->file))
-        observed_notice_scratch(plan, member->job, write->file);
+        notice_scratch(plan, member->job, write->file);
 }
 
 static const struct write *find_known(struct plan *plan, const struct member *member, uint32_t job)
@@ -252,7 +252,7 @@ bool plan_find_owed(struct plan *plan, const struct member *member, struct owed 
         const struct write *write = find_known(plan, member, *job);
         write = write ? write : find_replaced(plan, member, *job);
         if (write) {
-            *owed = (struct owed){*job, write->file, write_clashed(writers, write), write->left};
+            *owed = (struct owed){*job, write->file, write->whole && write_clashed(writers, write), write->left};
             return true;
         }
     }

@@ -18,6 +18,6 @@ bool in_tree_judge(struct plan *plan, uint32_t reader, uint32_t file, struct has
 void in_tree_check_load(struct plan *plan, uint32_t reader, uint32_t file);
 /* A build whose writes were not all seen must run again, since nothing else can put them back. */
 bool in_tree_allows_restoring(const struct plan *plan, const struct member *member, const struct index_entry *kept);
-/* Fills what the member's worker must know of the jobs after it, and of the job's last run. */
+/* Fills what the member's worker must know of the job's last run, and whether other jobs build on it. */
 bool in_tree_describe(struct plan *plan, const struct member *member, struct arena *arena, struct observing_spec *spec,
                       struct error *error);

@@ -10,6 +10,7 @@ libxbench_a_SOURCES += \
 	src/plan/keys.c src/plan/keys.h \
 	src/plan/make_spec.c \
 	src/plan/needs.c src/plan/needs.h \
+	src/plan/notices.c src/plan/notices.h \
 	src/plan/observed.c src/plan/observed.h \
 	src/plan/outcome.h \
 	src/plan/plan.c src/plan/plan.h \

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "plan/idle_builds.h"
 #include "plan/judge.h"
-#include "plan/working_tree.h"
+#include "plan/notices.h"
 #include "store/index.h"
 #include "store/published.h"
 #include "worker/host.h"
@@ -29,8 +29,7 @@ struct observed *observed_new(struct plan *plan)
     return observed;
 }
 
-/* Returns whether the key is new. */
-static bool add_key(const struct plan *plan, struct map *map, uint32_t target, const void *what, size_t len)
+bool observed_add_key(const struct plan *plan, struct map *map, uint32_t target, const void *what, size_t len)
 {
     const uint64_t key[] = {target, hash_short(what, len)};
     size_t known = map->keys.len;
@@ -44,7 +43,7 @@ static void enter_reads(const struct plan *plan, uint32_t target, const struct f
         if (fact->kind != FACT_CONTENT && fact->kind != FACT_SPOILED && !updates)
             continue;
         uint32_t file = files_id(plan->store->files, fact->name);
-        add_key(plan, updates ? &plan->observed->updates : &plan->observed->reads, target, &file, sizeof file);
+        observed_add_key(plan, updates ? &plan->observed->updates : &plan->observed->reads, target, &file, sizeof file);
     }
 }
 
@@ -73,9 +72,9 @@ void observed_enter(const struct plan *plan, uint32_t job, const struct index_en
         enter_reads(plan, target, &observation->facts);
         VEC_EACH (file, &entry->files)
             if (file->role == ROLE_DEPFILE || file->role == ROLE_READ)
-                add_key(plan, &observed->reads, target, &file->id, sizeof file->id);
+                observed_add_key(plan, &observed->reads, target, &file->id, sizeof file->id);
         VEC_EACH (set, &observation->sets)
-            if (add_key(plan, &observed->reads, target, set, sizeof *set))
+            if (observed_add_key(plan, &observed->reads, target, set, sizeof *set))
                 enter_reads(plan, target, &fact_sets_get(observed->sets, *set)->facts);
     }
     bool matters = is_new || observed->all_entered || plan->targets[target].is_needed;
@@ -114,188 +113,17 @@ void observed_enter_all(const struct plan *plan)
     arena_release(&arena);
 }
 
-struct judging {
-    struct plan *plan;
-    const struct resolved *resolved;
-    const struct resolved *reader; /* of the files: the job, or one of its services */
-    const struct index_entry *entry;
-    struct arena *arena;
-    bool is_new;
-};
-
-static void notice(const struct judging *judging, const char *text)
-{
-    struct plan *plan = judging->plan;
-    VEC_ADD(plan->arena, &plan->observed->notices, arena_strdup(plan->arena, text));
-}
-
-void observed_notice_scratch(struct plan *plan, uint32_t job, uint32_t file)
-{
-    if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, "", 0))
-        VEC_ADD(
-            plan->arena, &plan->observed->notices,
-            arena_printf(
-                plan->arena,
-                "%s does not count as an input of %s, since other jobs change it. If %s; if not, add it to `ignore`",
-                files_show(plan->store->files, file, plan->arena), graph_target(plan->graph, job)->name,
-                writers_have_rival(plan->observed->writers, job, file)
-                    ? "each cell needs its own, write it in $dir, or it may get another's"
-                    : "it should, add the target that makes it to `needs`"));
-}
-
-void observed_notice_shared_link(struct plan *plan, const struct write *write)
-{
-    const struct files *files = plan->store->files;
-    struct stat status;
-    if (!add_key(plan, &plan->observed->noticed, NO_ID, &write->file, sizeof write->file))
-        return;
-    const char *path = paths_absolute(&files->paths, plan->arena, files_name(files, write->file));
-    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode))
-        VEC_ADD(plan->arena, &plan->observed->notices,
-                arena_printf(plan->arena,
-                             "several jobs set the link %s, so a job that follows it may get another cell's build. "
-                             "Name what it leads to, or make it in $dir",
-                             files_show(files, write->file, plan->arena)));
-}
-
-void observed_notice_other_build(struct plan *plan, uint32_t reader, const struct write *write, const char *how)
-{
-    if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[reader].target, how, strlen(how)))
-        VEC_ADD(plan->arena, &plan->observed->notices,
-                arena_printf(plan->arena,
-                             "several jobs write %s, and %s %s, so it may get another cell's. Write it in $dir",
-                             files_show(plan->store->files, write->file, plan->arena),
-                             graph_target(plan->graph, reader)->name, how));
-}
-
-static void notice_first_folder(const struct judging *judging, uint32_t file)
-{
-    struct plan *plan = judging->plan;
-    uint32_t job = judging->reader->scope->job;
-    if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, "/", 1))
-        notice(judging, arena_printf(judging->arena,
-                                     "%s is new in a folder that %s listed, and reruns nothing. If it should, add it "
-                                     "to `inputs`; if not, to `ignore`",
-                                     files_show(plan->store->files, file, judging->arena),
-                                     graph_target(plan->graph, job)->name));
-}
-
-static void notice_own_word(const struct judging *judging)
-{
-    struct plan *plan = judging->plan;
-    uint32_t job = judging->resolved->scope->job;
-    VEC_EACH (file, &judging->entry->files)
-        if (file->role == ROLE_OWN && !judging->resolved->named.own.len &&
-            add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, "own", strlen("own")))
-            notice(judging,
-                   arena_printf(judging->arena,
-                                "%s makes %s, so that is not its input. Only files in $dir are kept with a result",
-                                graph_target(plan->graph, job)->name,
-                                files_show(plan->store->files, file->id, judging->arena)));
-}
-
-static void notice_working_tree(const struct judging *judging)
-{
-    struct plan *plan = judging->plan;
-    uint32_t job = judging->resolved->scope->job;
-    uint32_t file = working_tree_find_read(plan, judging->resolved, judging->entry, judging->arena);
-    if (file != NO_ID &&
-        add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, JOB_TREE, strlen(JOB_TREE)))
-        notice(judging,
-               arena_printf(judging->arena,
-                            "%s read %s from your working tree, not from its checkout, where it differs. Check "
-                            "`cwd`, PYTHONPATH or an editable install; if it is meant, add it to `inputs`",
-                            judging->resolved->scope->name, files_show(plan->store->files, file, judging->arena)));
-}
-
-static void notice_edited(const struct judging *judging, uint32_t file)
-{
-    struct plan *plan = judging->plan;
-    uint32_t job = judging->resolved->scope->job;
-    if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, FACT_EDITED, strlen(FACT_EDITED)))
-        notice(judging, arena_printf(judging->arena,
-                                     "%s changes %s, so your own edits of that file rerun nothing. Change a copy in "
-                                     "$dir instead, or add it to `ignore`",
-                                     graph_target(plan->graph, job)->name,
-                                     files_show(plan->store->files, file, judging->arena)));
-}
-
-static void notice_variables(const struct judging *judging, const struct fact_set *set)
-{
-    VEC_EACH (before, &set->moved_variables) {
-        const char *name = arena_strndup(judging->arena, *before, strcspn(*before, "=")), *now = getenv(name);
-        if (value_find(judging->reader->command.env, name) ||
-            !add_key(judging->plan, &judging->plan->observed->noticed, NO_ID, name, strlen(name)))
-            continue;
-        notice(judging, arena_printf(judging->arena,
-                                     "some results were measured with%s %s, and it is %s now. To make it count, add "
-                                     "`env: {%s: '${env.%s}'}`",
-                                     strchr(*before, '=') ? "" : "out", *before, now ? now : "unset", name, name));
-    }
-}
-
-static void notice_idle_builds(const struct judging *judging, const struct facts *facts, bool is_new)
-{
-    struct plan *plan = judging->plan;
-    const struct job_scope *scope = judging->resolved->scope;
-    uint32_t target = plan->graph->jobs.items[scope->job].target;
-    for (size_t k = facts->len; k && facts->items[k - 1].kind == FACT_BUILT; k--) {
-        const struct fact *built = &facts->items[k - 1];
-        const char *what = NULL;
-        if (strstr(built->subject, FACT_SAMPLE) &&
-            resolve_ignores(plan, judging->resolved, built->name, judging->arena))
-            continue;
-        if (idle_builds_meet(plan->store->notes, scope->target->name, built, is_new))
-            what = "other flags or variables";
-        else if (idle_builds_missed_edit(plan->store->notes, judging->entry->run_key, built))
-            what = "an edited source or Makefile";
-        if (what && add_key(plan, &plan->observed->noticed, target, what, strlen(what)))
-            notice(judging,
-                   arena_printf(judging->arena,
-                                "%s did not rebuild %s for %s, so results may be those of another build. Force "
-                                "the build (`make -B`), or build in $dir",
-                                scope->target->name, paths_show(&plan->store->paths, judging->arena, built->name),
-                                what));
-    }
-}
-
-static bool is_report(const struct plan *plan, uint32_t file)
+bool observed_is_report(const struct plan *plan, uint32_t file)
 {
     const char *owner = published_owner(plan->store->published, files_name(plan->store->files, file));
     return owner && text_starts(owner, PUBLISHED_REPORT);
-}
-
-static void notice_report(const struct judging *judging, uint32_t file)
-{
-    struct plan *plan = judging->plan;
-    uint32_t job = judging->reader->scope->job;
-    if (add_key(plan, &plan->observed->noticed, plan->graph->jobs.items[job].target, "report", strlen("report")))
-        notice(judging, arena_printf(judging->arena,
-                                     "%s uses %s, which a report writes after the jobs, so it gets an earlier run's. "
-                                     "Pass it values, as in ${TARGET.VALUE}, move it to another recipe, or add the "
-                                     "file to `ignore`",
-                                     graph_target(plan->graph, job)->name,
-                                     files_show(plan->store->files, file, judging->arena)));
-}
-
-/* One job speaks for its target, since the list may be long. */
-static void notice_reports(const struct judging *judging)
-{
-    struct plan *plan = judging->plan;
-    uint32_t target = plan->graph->jobs.items[judging->resolved->scope->job].target;
-    if (!add_key(plan, &plan->observed->noticed, target, "listed", strlen("listed")))
-        return;
-    struct ids files = resolve_list_files(plan, judging->resolved, judging->entry, judging->arena);
-    VEC_EACH (file, &files)
-        if (is_report(plan, *file))
-            notice_report(judging, *file);
 }
 
 /* xbench writes its reports in every run, and what it publishes is made by a job. */
 static bool is_xbenchs(const struct judging *judging, const struct suspect *suspect)
 {
     const struct store *store = judging->plan->store;
-    if (!is_report(judging->plan, suspect->file))
+    if (!observed_is_report(judging->plan, suspect->file))
         return published_owner(store->published, files_name(store->files, suspect->file)) &&
                (suspect->fact->kind == FACT_LISTING ||
                 (suspect->fact->kind == FACT_CONTENT && hash_is_zero(suspect->fact->hash)));
@@ -354,8 +182,7 @@ static bool was_made_anew(const struct writers *writers, const struct suspect *s
            !write_stands_for(creation, suspect->fact->hash);
 }
 
-/* Whether the job read another cell's file. Only the order of the runs shows that, which soon changes, so it is noted.
- */
+/* Whether the job read another cell's file. It is noted, since only the order of the runs shows it. */
 static bool was_misread(const struct judging *judging, const struct suspect *suspect, bool as_made)
 {
     struct plan *plan = judging->plan;
@@ -409,7 +236,7 @@ static enum cause_kind judge_suspect(const struct judging *judging, const struct
         return CAUSE_OBSERVED;
     /* A lock file, or what `make clean` removed, is no input that anyone would miss. */
     if (file_is_regular(&files->states.items[suspect->file]))
-        observed_notice_scratch(plan, judging->reader->scope->job, suspect->file);
+        notice_scratch(plan, judging->reader->scope->job, suspect->file);
     return CAUSE_NONE;
 }
 
@@ -551,10 +378,10 @@ void observed_judge(struct plan *plan, const struct resolved *resolved, const st
         const struct fact_set *set = fact_sets_get(sets, observation->sets.items[i]);
         judging.reader = reader_of(resolved, &set->facts);
         notice_variables(&judging, set);
-        notice_idle_builds(&judging, &set->facts, is_new);
+        notice_idle_builds(&judging, &set->facts);
     }
     if (cause->kind == CAUSE_NONE)
-        notice_idle_builds(&judging, &observation->facts, is_new);
+        notice_idle_builds(&judging, &observation->facts);
 }
 
 static bool has_build(const struct facts *facts)
@@ -625,11 +452,4 @@ void observed_list(struct plan *plan, const struct resolved *resolved, const str
                 VEC_ADD(arena, files, files_id(plan->store->files, fact->name));
         }
     }
-}
-
-struct strings plan_take_notices(struct plan *plan)
-{
-    struct strings notices = plan->observed->notices;
-    plan->observed->notices = (struct strings){0};
-    return notices;
 }

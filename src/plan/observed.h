@@ -18,6 +18,16 @@ struct observed {
     bool needs_recheck;     /* a settled job has run again */
 };
 
+/* One record, while it is judged. */
+struct judging {
+    struct plan *plan;
+    const struct resolved *resolved;
+    const struct resolved *reader; /* of the files: the job, or one of its services */
+    const struct index_entry *entry;
+    struct arena *arena;
+    bool is_new;
+};
+
 /* It lives as long as the plan. */
 struct observed *observed_new(struct plan *plan);
 
@@ -30,12 +40,10 @@ bool observed_is_read(const struct plan *plan, uint32_t job, uint32_t file);
 /* The same for a file that it changed in place. */
 bool observed_is_updated(const struct plan *plan, uint32_t job, uint32_t file);
 
-/* Says that the file does not count for the job, since others change it. */
-void observed_notice_scratch(struct plan *plan, uint32_t job, uint32_t file);
-/* For a file that several jobs changed: warns if it is a symbolic link, which nothing can put back. */
-void observed_notice_shared_link(struct plan *plan, const struct write *write);
-/* Warns that the reader may get another job's version of the file. `how` follows its target's name. */
-void observed_notice_other_build(struct plan *plan, uint32_t reader, const struct write *write, const char *how);
+/* Adds a key that is made of a target and these bytes. Returns whether it is new. */
+bool observed_add_key(const struct plan *plan, struct map *map, uint32_t target, const void *what, size_t len);
+/* Whether one of the recipe's reports writes the file. */
+bool observed_is_report(const struct plan *plan, uint32_t file);
 /* What is wrong with a reader that had this hash for a file that counts as made, if anything. */
 enum cause_kind observed_cause_as_made(const struct writers *writers, const struct write *write, struct hash hash);
 /* Call it before observed_judge for a new record that replaces one with this observation. */

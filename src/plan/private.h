@@ -24,8 +24,8 @@ struct target_plan {
     bool log_is_named;
     bool is_needed;
     bool prepares;      /* a target needs it and does not gather it */
-    struct ids misread; /* files that one of its jobs, in this run, read as another cell's job had left them */
     bool is_seen_whole; /* its last job of this run was observed in full */
+    struct ids misread; /* files that one of its jobs, in this run, read as another cell's job had left them */
 };
 
 /* Which results a decision takes as current. */
@@ -57,8 +57,7 @@ struct plan {
     struct trees *trees;
     struct takeover *takeover; /* made when it is first needed */
 
-    struct strings own_paths; /* output folders, the recipe's files, its tables and what xbench prints to, which are no
-                                 part of a working tree */
+    struct strings own_paths; /* xbench's, which are no part of a working tree */
     struct map outside_outputs;
     struct ids outside_makers;
     struct map texts;  /* of results: statuses, hosts and devices */

@@ -322,10 +322,10 @@ static bool came_after(const struct writers *writers, const struct write *write,
                        const struct result *result)
 {
     const struct writing_job *own = writer_of(writers, job), *other = writer_of(writers, write->job);
-    if (own && hash_equal(own->run_key, other->run_key))
+    if (!other || (own && hash_equal(own->run_key, other->run_key)))
         return false;
-    return write_of(writers, job, write->file) ? other->ended > own->began
-                                               : other->began > result->started + result->seconds;
+    return own && write_of(writers, job, write->file) ? other->ended > own->began
+                                                      : other->began > result->started + result->seconds;
 }
 
 /* The job of the write's target that the reader of the last walk needs in place of the writer, or NO_ID. */

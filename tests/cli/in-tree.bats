@@ -68,7 +68,8 @@ EOF
     local pair
     for pair in 'rm -rf out; mkdir out; for i in $(seq $1); do echo >out/$i; done|echo v=$(cat out/* | wc -l)' \
         'rm -f large; truncate -s $((300 + $1))M large|: <large; echo v=$(($(stat -c %s large) / 1048576 - 300))' \
-        'echo v=$1 >built|{ head -n 1; echo used >&0; } <>built'; do
+        'echo v=$1 >built|{ head -n 1; echo used >&0; } <>built' \
+        'echo v=$1 >built; truncate -s 300M built|{ head -n 1; echo used >&0; } <>built'; do
         builds "${pair%%|*}" "${pair#*|}" './t $n' 'repeat: 2'
         sweep -j1
         settles '1 2'
