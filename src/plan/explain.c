@@ -69,7 +69,12 @@ static void variable_change(const struct explaining *explaining, const char *nam
 
 static void option_change(const struct explaining *explaining, const char *name, struct value before, struct value now)
 {
-    SAY(explaining, "`%s` changed from %s to %s", name, brief(explaining, before), brief(explaining, now));
+    const char *from = brief(explaining, before), *to = brief(explaining, now);
+    /* A service's commands have a stand-in for the port, and are too long to show. */
+    if (text_equal(from, to) || text_equal(name, "setup") || text_equal(name, "reset"))
+        SAY(explaining, "`%s` changed", name);
+    else
+        SAY(explaining, "`%s` changed from %s to %s", name, from, to);
 }
 
 static void written_change(const struct explaining *explaining, const char *name, struct value before, struct value now)

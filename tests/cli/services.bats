@@ -88,6 +88,8 @@ free_port() {
     sweep
     assert_trace 'up:a server:many go:1 go:2 down:a'
     sed -i 's/sh fill/sh -e fill/' r.yaml
+    xbench -1 status r.yaml
+    assert_contains "$output" '`setup` changed'
     sweep
     assert_trace 'up:a server:many go:1 go:2 down:a'
     echo 'echo no such table; false' >rows
