@@ -1,6 +1,7 @@
 #include "cli/time_table.h"
 
 #include "base/text.h"
+#include "report/compare_words.h"
 #include "report/ranking.h"
 #include "report/steps.h"
 #include "report/view.h"

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "report/bindings.h"
 #include "report/check.h"
+#include "report/compare_words.h"
 #include "report/groups.h"
 #include "report/ranking.h"
 #include "report/steps.h"
@@ -9,8 +10,6 @@
 #include "table/units.h"
 
 #include <math.h>
-
-enum { STAT_N, STAT_BASELINE, STAT_MEDIAN, STAT_RATIO, STAT_LOW, STAT_HIGH, STAT_VERDICT, STAT_COUNT };
 
 struct comparison {
     const struct task *task;
@@ -355,45 +354,6 @@ static void sum_up(const struct comparison *comparison, struct values *baselines
         out[STAT_VERDICT] = value_text((low > 0) == comparison->higher_is_better ? "better" : "worse");
 }
 
-const char *compare_factor(struct arena *arena, double factor)
-{
-    if (factor < 0.01 || factor >= 1e9)
-        return arena_printf(arena, "%.2gx", factor);
-    int decimals = (factor < 99.5) + (factor < 1.995) + (factor < 0.1);
-    /* An exact count, such as a size, can surely differ by very little. */
-    while (factor != 1 && fabs(factor - 1) * pow(10, decimals) < 0.5)
-        decimals++;
-    return arena_printf(arena, "%.*fx", decimals, factor);
-}
-
-static bool measures_speed(const struct comparison *comparison)
-{
-    const struct column *column = &comparison->source.columns.items[comparison->value];
-    const char *unit = column->unit ? column->unit : column->name;
-    if (comparison->higher_is_better)
-        return text_ends(unit, "/s");
-    return text_ends(unit, "_seconds") || units_is_time(unit);
-}
-
-/* A wide interval that holds 1 does not show that the sides are alike. */
-static const char *describe_change(const struct comparison *comparison, const struct value *statistics,
-                                   enum color color)
-{
-    if (statistics[STAT_LOW].kind == VALUE_NULL)
-        return "too few pairs";
-    if (color == COLOR_NONE)
-        return statistics[STAT_LOW].number > 0.95 && statistics[STAT_HIGH].number < 1.05 ? "no difference"
-                                                                                         : "no clear difference";
-    bool rose = (color == COLOR_GOOD) == comparison->higher_is_better;
-    const char *word = rose ? "higher" : "lower";
-    if (measures_speed(comparison))
-        word = color == COLOR_GOOD ? "faster" : "slower";
-    double factor = rose ? statistics[STAT_RATIO].number : 1 / statistics[STAT_RATIO].number;
-    if (!(value_as_double(statistics[STAT_BASELINE]) > 0 && factor >= 1 && isfinite(factor)))
-        return word;
-    return arena_printf(comparison->arena, "%s %s", compare_factor(comparison->arena, factor), word);
-}
-
 static const struct comparison_words *put_in_words(const struct comparison *comparison, const struct value *row,
                                                    struct value baseline)
 {
@@ -402,7 +362,8 @@ static const struct comparison_words *put_in_words(const struct comparison *comp
     struct comparison_words *words = ARENA_NEW(comparison->arena, struct comparison_words);
     if (!text_equal(statistics[STAT_VERDICT].text, "unclear"))
         words->color = text_equal(statistics[STAT_VERDICT].text, "better") ? COLOR_GOOD : COLOR_BAD;
-    words->text = describe_change(comparison, statistics, words->color);
+    words->text = compare_describe(comparison->arena, &comparison->source.columns.items[comparison->value],
+                                   comparison->higher_is_better, statistics, words->color);
     struct buf subject = {0};
     buf_printf(&subject, "%s of", keys->value.text);
     for (size_t i = 0; i < comparison->keys.len; i++)

@@ -3,6 +3,7 @@ libxbench_a_SOURCES += \
 	src/report/bindings.c src/report/bindings.h \
 	src/report/check.c src/report/check.h \
 	src/report/choose.c src/report/choose.h \
+	src/report/compare_words.c src/report/compare_words.h \
 	src/report/compare.c \
 	src/report/compile.c \
 	src/report/destinations.c src/report/destinations.h \

@@ -20,5 +20,3 @@ bool step_plot(const struct task *task, struct sheet *sheet);
 
 /* The sheet's table as it is shown and written: in the body of a pivot, what did not pass has its status. */
 struct table pivot_with_statuses(struct arena *arena, const struct sheet *sheet);
-/* "9.3x", "1.25x", "1.004x" */
-const char *compare_factor(struct arena *arena, double factor);
