@@ -93,6 +93,14 @@ void in_tree_check_load(struct plan *plan, uint32_t reader, uint32_t file)
         notice_other_build(plan, reader, write, "loads what is on disk");
 }
 
+static bool ignores(const struct plan *plan, const struct member *member, uint32_t file)
+{
+    struct arena arena = {0};
+    bool ignored = resolve_ignores(plan, &member->resolved, files_name(plan->store->files, file), &arena);
+    arena_release(&arena);
+    return ignored;
+}
+
 static bool names_folder_of(struct plan *plan, const struct member *member, uint32_t job, struct arena *arena)
 {
     const char *dir = store_path(plan->store, arena, graph_job_name(plan->graph, job, arena));
@@ -106,12 +114,11 @@ static bool names_folder_of(struct plan *plan, const struct member *member, uint
  * that is given the build's folder takes its files from there. */
 static void check_unobserved(struct plan *plan, const struct member *member, uint32_t job)
 {
-    const struct files *files = plan->store->files;
     struct arena arena = {0};
     size_t count;
     for (const struct write *write = writers_of_job(plan->observed->writers, job, &count); count--; write++)
         if (is_overwritten(plan, write) && !names_folder_of(plan, member, job, &arena) &&
-            !resolve_ignores(plan, &member->resolved, files_name(files, write->file), &arena))
+            !ignores(plan, member, write->file))
             notice_other_build(plan, member->job, write, "is not observed");
     arena_release(&arena);
 }
@@ -157,7 +164,6 @@ static bool has_built(struct plan *plan, uint32_t job, struct arena *arena)
 static const struct write *find_replaced(struct plan *plan, const struct member *member, uint32_t job)
 {
     struct observed *observed = plan->observed;
-    const struct files *files = plan->store->files;
     const uint32_t key[] = {job, observed->builds_ended};
     if (plan->jobs[job].has_run || map_find(&observed->in_place, (const char *)key, sizeof key) != NO_ID)
         return NULL;
@@ -168,20 +174,12 @@ static const struct write *find_replaced(struct plan *plan, const struct member 
         write = writers_of_job(observed->writers, job, &count);
     for (; !found && count--; write++)
         if (write->whole && writers_is_sole(observed->writers, write, true) && !is_in_place(plan, write) &&
-            !resolve_ignores(plan, &member->resolved, files_name(files, write->file), &arena))
+            !ignores(plan, member, write->file))
             found = write;
     if (!found)
         map_intern(&observed->in_place, plan->arena, (const char *)key, sizeof key);
     arena_release(&arena);
     return found;
-}
-
-static bool ignores(const struct plan *plan, const struct member *member, uint32_t file)
-{
-    struct arena arena = {0};
-    bool ignored = resolve_ignores(plan, &member->resolved, files_name(plan->store->files, file), &arena);
-    arena_release(&arena);
-    return ignored;
 }
 
 /* The job that the member needs, if another cell's has since made the file anew; else NO_ID. */
