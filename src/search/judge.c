@@ -125,30 +125,35 @@ static double median_seconds(const struct plan *plan, struct ids jobs, struct ar
     return median;
 }
 
+static bool is_beside_measuring(const struct target *target)
+{
+    return target->serves || target->follows_best || target->is_late;
+}
+
 struct value judge_seconds(const struct plan *plan, uint32_t cell, uint32_t rep, struct arena *arena)
 {
     const struct graph *graph = plan_graph(plan);
-    struct ids jobs = graph_group(graph, graph->cells.items[cell].jobs), counted = {0};
-    double sums[2] = {0, 0};
-    bool ran[2] = {false, false}, has_main = false;
+    struct ids jobs = graph_group(graph, graph->cells.items[cell].jobs), by_median = {0};
+    bool measures = false, ran = false;
+    for (size_t i = 0; i < jobs.len && !measures; i++)
+        measures = !is_beside_measuring(graph_target(graph, jobs.items[i]));
+    double sum = 0;
     VEC_EACH (id, &jobs) {
         const struct job *job = &graph->jobs.items[*id];
         const struct target *target = graph_target(graph, *id);
         const struct outcome *outcome = &plan_outcomes(plan)[*id];
-        bool is_main = !target->serves && !target->follows_best && !target->is_late;
-        has_main |= is_main;
-        if (!outcome_has_run(outcome) || (rep && target->repeat > 1 && job->rep != rep) ||
-            ids_contain(&counted, job->target))
+        if (!outcome_has_run(outcome) || (measures && is_beside_measuring(target)) ||
+            (rep && target->repeat > 1 && job->rep != rep) || ids_contain(&by_median, job->target))
             continue;
-        ran[is_main] = true;
+        ran = true;
         if (target->repeating && !rep) {
-            VEC_ADD(arena, &counted, job->target);
-            sums[is_main] += median_seconds(plan, jobs_in(plan, job->target, cell), arena);
+            VEC_ADD(arena, &by_median, job->target);
+            sum += median_seconds(plan, jobs_in(plan, job->target, cell), arena);
         } else {
-            sums[is_main] += outcome->result->seconds;
+            sum += outcome->result->seconds;
         }
     }
-    return ran[has_main] ? value_float(sums[has_main]) : value_null();
+    return ran ? value_float(sum) : value_null();
 }
 
 /* As in `cells`, the outcome is that of the first job which did not pass. */
